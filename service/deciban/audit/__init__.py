@@ -1,0 +1,1 @@
+"""The entry format, the tree, checkpoints and the offline verifier."""

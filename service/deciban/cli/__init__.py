@@ -1,0 +1,1 @@
+"""The `deciban` command, and reading users' tables."""

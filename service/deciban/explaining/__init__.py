@@ -1,0 +1,1 @@
+"""Text, frequencies and next tests, with no I/O."""

@@ -1,0 +1,1 @@
+"""Fitting and calibration, with no I/O."""

@@ -1,0 +1,1 @@
+"""Documents to and from domain objects."""
