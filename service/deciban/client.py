@@ -1,0 +1,366 @@
+"""A client for the Deciban API. It needs only requests, so it can be copied into any pipeline.
+
+    with Client() as deciban:
+        reply = deciban.report("order-1042", "velocity", "positive", policy="card-fraud")
+        if reply["case"]["decision"]["action"] == "block": ...
+
+Keyword arguments are the API's own fields and filters, and those given as None are left out.
+"""
+
+import ipaddress
+import json
+import os
+import random
+import time
+import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, Self, TypedDict, cast
+from urllib.parse import quote, urlsplit
+
+import requests
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+BATCH_SIZE = 1000
+FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
+# The first two were turned away unread. After the others, the work may have been done.
+NOT_STARTED, MAYBE_DONE = (429, 503), (502, 504)
+
+Document = dict[str, Any]
+
+
+class Decision(TypedDict):
+    action: str
+    threshold: float | None
+    robust: bool | None
+
+
+class Assessment(TypedDict):
+    probability: float
+    log_odds: float
+    probabilities: dict[str, float]
+    range: list[float] | None
+    naive_probability: float
+    decision: Decision
+
+
+class Case(Assessment):
+    id: str
+    policy: str
+    policy_version: int
+    status: str
+
+
+class Evaluation(Assessment):
+    reports: list[Document]
+
+
+class Reply(TypedDict):
+    reports: list[Document]
+    case: Case
+    receipt: Document
+
+
+class DecibanError(Exception):
+    """Whatever the client raises."""
+
+
+class Unreachable(DecibanError):
+    """No reply came, even after retries. A write may or may not have been made."""
+
+
+class Problem(DecibanError):
+    """The service refused. `problem` is its RFC 9457 document."""
+
+    def __init__(self, problem: Document) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.status: int = problem.get("status", 500)
+        self.errors: list[dict[str, str]] = problem.get("errors", [])
+
+    def __str__(self) -> str:
+        summary = self.problem.get("detail") or self.problem.get("title") or f"HTTP {self.status}"
+        causes = (f"  {error.get('pointer', '')}: {error['detail']}" for error in self.errors)
+        return "\n".join([summary, *causes])
+
+
+class Client:
+    """One pool of connections. Use one client a thread."""
+
+    def __init__(
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        *,
+        timeout: float | tuple[float, float] = (5, 60),
+        retries: int = 4,
+    ) -> None:
+        url = url or os.environ.get("DECIBAN_URL") or _local_file("url") or DEFAULT_URL
+        self.url, self.timeout, self.retries = url.strip().rstrip("/"), timeout, retries
+        local = _is_loopback(self.url)
+        key = key or os.environ.get("DECIBAN_API_KEY")
+        if not key and local:
+            key = os.environ.get("DECIBAN_ADMIN_KEY") or _local_file("admin.key")
+        self._key = (key or "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise DecibanError("The API key holds characters that no key has. Copy it again.")
+        self._session = requests.Session()
+        self._session.auth = self._authorize  # As a plain header, ~/.netrc would replace it.
+        self._session.trust_env = not local  # A proxy must not be handed this machine's admin key.
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._session.close()
+
+    def put_test(self, name: str, test: Mapping[str, Any], *, dry_run: bool = False) -> Document:
+        return self.call("PUT", route("tests", name), test, dry_run=dry_run or None)
+
+    def put_policy(
+        self, name: str, policy: Mapping[str, Any], *, dry_run: bool = False
+    ) -> Document:
+        return self.call("PUT", route("policies", name), policy, dry_run=dry_run or None)
+
+    def test(self, name: str) -> Document:
+        return self.call("GET", route("tests", name))
+
+    def policy(self, name: str) -> Document:
+        return self.call("GET", route("policies", name))
+
+    def tests(self) -> Iterator[Document]:
+        return self.pages(route("tests"))
+
+    def policies(self) -> Iterator[Document]:
+        return self.pages(route("policies"))
+
+    def open_case(self, case: str, policy: str, **fields: Any) -> Document:
+        return self._post(route("cases"), {"id": case, "policy": policy, **fields})
+
+    def case(self, case: str, *, as_of: datetime | int | str | None = None) -> Case:
+        return cast(Case, self.call("GET", route("cases", case), as_of=as_of))
+
+    def cases(self, **filters: Any) -> Iterator[Case]:
+        return cast(Iterator[Case], self.pages(route("cases"), **filters))
+
+    def evidence(self, case: str) -> Iterator[Document]:
+        return self.pages(route("cases", case, "evidence"))
+
+    def history(self, case: str) -> Iterator[Document]:
+        return self.pages(route("cases", case, "history"))
+
+    def explanation(self, case: str, **options: Any) -> Document:
+        return self.call("GET", route("cases", case, "explanation"), **options)
+
+    def report(self, case: str, test: str, result: str | None = None, **fields: Any) -> Reply:
+        """Send one report, with a `result` or a `value`. It gets an `id` if it has none."""
+        return self._send_evidence(case, {"test": test, "result": result, **fields})
+
+    def report_findings(self, case: str, findings: Mapping[str, Any], **fields: Any) -> Reply:
+        """Send one source's results by test, all or nothing."""
+        return self._send_evidence(case, {"findings": dict(findings), **fields})
+
+    def report_batch(self, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+        """Send reports that each name their `case`. A bad item fails alone: check each `status`."""
+        return self._batch(route("evidence", "batch"), map(_with_id, items))
+
+    def retract(self, case: str, report: str, reason: str, **fields: Any) -> Document:
+        path = route("cases", case, "evidence", report, "retraction")
+        return self._post(path, {"reason": reason, **fields})
+
+    def decide(self, case: str, action: str, seq: int, reason: str | None = None) -> Document:
+        body = {"action": action, "seq": seq, "reason": reason}
+        return self._post(route("cases", case, "decision"), body)
+
+    def outcome(self, case: str, hypothesis: str) -> Document:
+        return self._post(route("cases", case, "outcome"), {"hypothesis": hypothesis}, safe=True)
+
+    def outcome_batch(self, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+        return self._batch(route("outcomes", "batch"), items)
+
+    def evaluate(self, policy: str, **fields: Any) -> Evaluation:
+        """Weigh `findings` or `evidence` and store nothing."""
+        body = {"policy": policy, **fields}
+        return cast(Evaluation, self._post(route("evaluate"), body, safe=True))
+
+    def evaluate_batch(self, policy: str, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+        return self._batch(route("evaluate", "batch"), items, policy=policy)
+
+    def retract_matching(self, reason: str, **filters: Any) -> Document:
+        return self._bulk(route("retractions"), {"reason": reason, **filters})
+
+    def reweigh(self, reason: str, **filters: Any) -> Document:
+        return self._bulk(route("reweighings"), {"reason": reason, **filters})
+
+    def pages(self, path: str, **query: Any) -> Iterator[Document]:
+        """Every item of a list, fetched a page at a time as it is needed."""
+        while True:
+            page = self.call("GET", path, **query)
+            yield from page["items"]
+            if page["next"] is None:
+                return
+            query["cursor"] = page["next"]
+
+    def call(
+        self, method: str, path: str, body: Mapping[str, Any] | None = None, /, **query: Any
+    ) -> Document:
+        """Any JSON call, such as `call("DELETE", route("keys", "gateway"))`."""
+        return _document(self.send(method, path, body, query=query))
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, Any] | None = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        safe: bool = False,
+        stream: bool = False,
+    ) -> requests.Response:
+        """Any call, with retries. `safe` says that a POST made twice does no more than once."""
+        safe = safe or method in ("GET", "PUT")
+        try:
+            data = None if body is None else json.dumps(body, default=_time, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise DecibanError(f"The request cannot be written as JSON: {error}.") from None
+        attempt = 0
+        while True:
+            last = attempt >= self.retries
+            wait = FIRST_WAIT * 2**attempt * random.uniform(0.5, 1)
+            try:
+                response = self._session.request(
+                    method,
+                    self.url + path,
+                    params={name: _parameter(value) for name, value in (query or {}).items()},
+                    data=data,
+                    headers={"Content-Type": "application/json"} if data else {},
+                    timeout=self.timeout,
+                    allow_redirects=False,
+                    stream=stream,
+                )
+            except requests.RequestException as error:
+                if last or not safe or isinstance(error, requests.exceptions.SSLError):
+                    raise Unreachable(self._no_reply(error)) from error
+            else:
+                if response.status_code < 300:
+                    return response
+                problem = self._problem(response)
+                if last or response.status_code not in NOT_STARTED + (MAYBE_DONE if safe else ()):
+                    raise problem
+                if (asked := response.headers.get("Retry-After", "")).isdecimal():
+                    wait += int(asked)
+            time.sleep(min(wait, LONGEST_WAIT))
+            attempt += 1
+
+    def _post(self, path: str, fields: Mapping[str, Any], *, safe: bool = False) -> Document:
+        return _document(self.send("POST", path, _given(fields), safe=safe))
+
+    def _send_evidence(self, case: str, fields: Document) -> Reply:
+        return cast(
+            Reply, self._post(route("cases", case, "evidence"), _with_id(fields), safe=True)
+        )
+
+    def _batch(
+        self, path: str, items: Iterable[Mapping[str, Any]], **shared: Any
+    ) -> list[Document]:
+        replies, remaining = [], map(_given, items)
+        while chunk := list(islice(remaining, BATCH_SIZE)):
+            replies += self._post(path, {**shared, "items": chunk}, safe=True)["items"]
+        return replies
+
+    def _bulk(self, path: str, fields: Document) -> Document:
+        """These replies stream, so a failure part of the way comes after the status 200."""
+        reply = self._post(path, fields)
+        if not reply["complete"]:
+            raise Problem({**reply.pop("problem"), "done": reply})
+        return reply
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        if self._key:
+            request.headers["Authorization"] = f"Bearer {self._key}"
+        return request
+
+    def _problem(self, response: requests.Response) -> Problem:
+        problem: Document = {"status": response.status_code}
+        if response.headers.get("Content-Type", "").startswith("application/problem+json"):
+            problem |= _document(response)
+        else:
+            status = f"{response.status_code} {response.reason}"
+            problem["detail"] = f"{self.url} replied {status}, and not as Deciban does."
+        if response.status_code == 401 and not self._key:
+            problem["detail"] = f"No API key was found for {self.url}. Set DECIBAN_API_KEY."
+        return Problem(problem)
+
+    def _no_reply(self, error: BaseException) -> str:
+        while cause := error.__cause__ or error.__context__:
+            error = cause
+        reason = getattr(error, "strerror", None) or error
+        return f"No reply from {self.url} ({reason}). Start `deciban serve`, or set DECIBAN_URL."
+
+
+def route(*segments: str) -> str:
+    """The path of a resource. Any text in a name stays part of that name."""
+    for segment in segments:
+        if segment in ("", ".", ".."):  # These would address another resource.
+            raise DecibanError(f"{segment!r} cannot be a name or an id.")
+    quoted = (quote(str(segment), safe="", errors="surrogateescape") for segment in segments)
+    return "/".join(["/v1", *quoted])
+
+
+def _document(response: requests.Response) -> Document:
+    try:
+        return cast(Document, response.json()) if response.status_code != 204 else {}
+    except requests.RequestException as error:
+        raise Unreachable(f"The reply from {response.url} is not whole JSON.") from error
+
+
+def _given(fields: Mapping[str, Any]) -> Document:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _with_id(fields: Mapping[str, Any]) -> Document:
+    """The id is chosen once, before any retry, so that the service can tell a resend."""
+    return {"id": uuid.uuid4().hex, **_given(fields)}
+
+
+def _time(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    raise TypeError(f"{value!r} is a {type(value).__name__}")
+
+
+def _parameter(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return _time(value) if isinstance(value, datetime) else value
+
+
+def _is_loopback(url: str) -> bool:
+    try:
+        # Ask requests itself where it would connect: URL parsers disagree on odd input.
+        parts = urlsplit(str(requests.Request("GET", url).prepare().url))
+        if parts.scheme not in ("http", "https"):
+            raise ValueError(url)
+    except ValueError:
+        raise DecibanError(f"{url!r} is not an address like {DEFAULT_URL}.") from None
+    try:
+        return (
+            parts.hostname == "localhost" or ipaddress.ip_address(parts.hostname or "").is_loopback
+        )
+    except ValueError:
+        return False
+
+
+def _local_file(name: str) -> str | None:
+    """What a server on this machine left in its data directory."""
+    shared = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    directory = os.environ.get("DECIBAN_DATA_DIR") or Path(shared, "deciban")
+    try:
+        return Path(directory, name).expanduser().read_text().strip()
+    except (OSError, RuntimeError):
+        return None
