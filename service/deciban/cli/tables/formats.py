@@ -85,7 +85,7 @@ def _encoding(path: Path) -> str:
 
 
 def _delimiter(sample: str) -> str:
-    found = clevercsv.Detector().detect(sample, delimiters=",;\t|")
+    found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=",;\t|")
     return (found and found.delimiter) or ","
 
 
@@ -94,7 +94,8 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
         for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
             if len(line) == LONGEST_LINE:
                 raise TableError(f"Line {number} has {LONGEST_LINE:,} characters or more.")
-            yield line.lstrip("\ufeff")  # Files joined end to end have a mark at each joint.
+            # Joined files have a mark at each joint, and pasted ones may keep their code fence.
+            yield "\n" if line.startswith("```") else line.lstrip("\ufeff")
 
 
 def _csv_records(lines: Callable[[], Iterator[str]], delimiter: str) -> Records:

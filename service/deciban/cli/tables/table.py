@@ -20,6 +20,7 @@ SPREADSHEET_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0_]{3,12}!)")
 EXACT_BELOW = 1e15
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 GROUPED_ID = re.compile(r"[1-9]\d{0,2}([,\xa0\u202f]\d{3})+")
+POINTED_ID = re.compile(r"[1-9]\d{0,2}(\.\d{3}){1,2}")
 FLOAT_ID = re.compile(r"\d+\.0")
 
 Readings = Callable[[str], Mapping[str, object]]
@@ -158,6 +159,10 @@ class Row:
             raise self._refusal(column, f"is an id that lost digits as a number; {fix}")
         if GROUPED_ID.fullmatch(text):
             raise self._refusal(column, f"is an id with thousands separators; {fix}")
+        decimal = self.table.dialect.decimal or self.table.sheet.decimal
+        if decimal == "," and POINTED_ID.fullmatch(text):
+            reason = f"may have thousands separators; {fix}, or keep it with --decimal '.'"
+            raise self._refusal(column, reason)
         if not isinstance(cell, str | int | float):
             raise self._refusal(column, f"is a {type(cell).__name__} and not an id; {fix}")
         if FLOAT_ID.fullmatch(text) and "float" in self.table.settled(column, _id_readings):
