@@ -1,0 +1,8 @@
+"""How much can be learned from at once. Each is listed in docs/learning.md."""
+
+CASES = 200_000
+CELLS = 10_000_000
+"""Cases times tests."""
+TESTS = 500
+FINDINGS = 4_000
+"""All the results of all the tests."""
