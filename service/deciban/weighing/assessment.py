@@ -1,0 +1,70 @@
+"""What a weighing says: the probability, how sure it is, and the action."""
+
+from typing import NotRequired, TypedDict
+
+from deciban.weighing.deciding import decide
+from deciban.weighing.odds import add, expit, log_odds_of, probabilities_of, scale
+from deciban.weighing.policies import Policy, Prior
+from deciban.weighing.ranges import probes, spans
+from deciban.weighing.weigh import Weighing
+
+
+class Decision(TypedDict):
+    action: str
+    threshold: float | None
+    robust: bool | None
+    hypothesis: NotRequired[str]
+    conflict: NotRequired[bool]
+
+
+class Assessment(TypedDict):
+    probability: float
+    log_odds: float
+    probabilities: dict[str, float]
+    range: list[float] | None
+    naive_probability: float
+    decision: Decision
+    assumed: dict[str, str]
+
+
+def in_conflict(policy: Policy, weighing: Weighing) -> bool:
+    """Whether `on_conflict` is in force."""
+    return bool(policy.on_conflict) and any(t.in_conflict for t in weighing.tallies.values())
+
+
+def assess(policy: Policy, prior: Prior, weighing: Weighing) -> Assessment:
+    posterior = weighing.posterior
+    conflict = in_conflict(policy, weighing)
+    action, threshold = decide(policy, posterior, conflict)
+    decision: Decision = {
+        "action": action,
+        "threshold": threshold.probability if threshold else None,
+        "robust": None,
+    }
+    if threshold and (threshold.hypothesis or len(posterior) > 2):
+        decision["hypothesis"] = policy.hypotheses[threshold.hypothesis]
+    if conflict and action != decide(policy, posterior, conflict=False)[0]:
+        decision["conflict"] = True
+    if within := spans(prior, weighing):
+        others = (decide(policy, probe, conflict)[0] for probe in probes(policy, posterior, within))
+        decision["robust"] = all(other == action for other in others)
+
+    naive = [prior.vector]
+    assumed = {}
+    for tally in weighing.tallies.values():
+        for observation in tally.observations:
+            result = tally.test.results[observation.result]
+            vector = result.weight.vector
+            naive.append(vector if observation.reports == 1 else scale(vector, observation.reports))
+            if not observation.number:
+                assumed[tally.test.name] = result.name
+    probabilities = probabilities_of(posterior)
+    return {
+        "probability": probabilities[0],
+        "log_odds": weighing.log_odds,
+        "probabilities": dict(zip(policy.hypotheses, probabilities, strict=True)),
+        "range": [expit(within[0][0]), expit(within[0][1])] if within else None,
+        "naive_probability": expit(log_odds_of(add(naive))),
+        "decision": decision,
+        "assumed": assumed,
+    }

@@ -1,0 +1,145 @@
+"""One case's evidence as it changes. Serving, evaluating and replay all go through this."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import isclose
+
+from deciban.weighing.assessment import Assessment, assess
+from deciban.weighing.flags import Flag, flags_on
+from deciban.weighing.observations import (
+    Label,
+    Observation,
+    Report,
+    assumption,
+    observe,
+    standing,
+)
+from deciban.weighing.odds import as_ratio
+from deciban.weighing.policies import Policy, Prior
+from deciban.weighing.tests import Test
+from deciban.weighing.weigh import Tally, Weighing, tally_of, weigh
+
+
+@dataclass(slots=True)
+class Step:
+    """What one report did when it arrived."""
+
+    status: str
+    likelihood_ratio: float
+    applied_ratio: float
+    flags: Sequence[Flag] = ()
+
+
+class Evidence:
+    """`tests` are fitted to the policy's hypotheses, and include all that it assumes if absent."""
+
+    __slots__ = ("_tallies", "_weighing", "independent", "observations", "policy", "prior", "tests")
+
+    def __init__(
+        self,
+        policy: Policy,
+        prior: Prior,
+        tests: dict[str, Test],
+        observations: Iterable[Observation] = (),
+        independent: Iterable[Label] = (),
+    ) -> None:
+        self.policy = policy
+        self.prior = prior
+        self.tests = tests
+        self.independent = set(independent)
+        # Superseded observations are kept, since retracting a later one brings them back.
+        self.observations: dict[str, list[Observation]] = {key: [] for key in policy.if_absent}
+        for observation in observations:
+            self.observations.setdefault(observation.test, []).append(observation)
+        self._tallies: dict[str, Tally] = {}
+        self._weighing: Weighing | None = None
+        for key in self.observations:
+            self._retally(key)
+
+    @property
+    def weighing(self) -> Weighing:
+        if self._weighing is None:
+            self._weighing = weigh(self.policy, self.prior, self._tallies)
+        return self._weighing
+
+    def assess(self) -> Assessment:
+        return assess(self.policy, self.prior, self.weighing)
+
+    def include(self, report: Report) -> Observation | None:
+        """Count a report without working out its step."""
+        known = self.observations.setdefault(report.test, [])
+        observation = observe(self.tests[report.test], known, report)
+        self._retally(report.test)
+        return observation
+
+    def add(self, report: Report, now: int) -> Step:
+        test = self.tests[report.test]
+        ratio = test.results[report.result].likelihood_ratio(self.prior.vector)
+        if test.has_lapsed(report.observed_at, now):
+            return Step("expired", ratio, 1.0)
+        before = self.weighing.log_odds
+        observation = self.include(report)
+        applied = as_ratio(self.weighing.log_odds - before)
+        if isclose(applied, ratio, rel_tol=1e-13):
+            applied = ratio  # 18, not the 17.999999999999996 that comes back from log space
+        if observation is None or not self.stands(observation):
+            return Step("superseded", ratio, applied)
+        return Step("standing", ratio, applied, self.flags(observation, report.number))
+
+    def restate(self, test: str, reports: Iterable[Report]) -> None:
+        """Start one test over from the reports that remain, as if no others had been sent."""
+        known = self.observations[test] = []
+        for report in reports:
+            observe(self.tests[test], known, report)
+        self._retally(test)
+
+    def stands(self, observation: Observation) -> bool:
+        return observation in self._tallies[observation.test].observations
+
+    def standing(self) -> list[Observation]:
+        """In order of arrival, without the assumed results."""
+        found = [o for tally in self._tallies.values() for o in tally.observations if o.number]
+        return sorted(found, key=lambda observation: observation.number)
+
+    def all_observations(self) -> list[Observation]:
+        return [observation for known in self.observations.values() for observation in known]
+
+    def flags(self, observation: Observation, report_number: int) -> list[Flag]:
+        if report_number != observation.number:
+            return [Flag("duplicate", observation)]
+        return flags_on(observation, self.policy, self.weighing, self.independent)
+
+    def flag_kinds(self) -> set[str]:
+        """Every kind of flag on a standing report."""
+        observations = self.standing()
+        kinds = {flag.kind for o in observations for flag in self.flags(o, o.number)}
+        return kinds | {"duplicate" for o in observations if o.reports > 1}
+
+    def next_expiry(self) -> int | None:
+        """An observation lapses when the last of its reports does."""
+        times = [
+            self.tests[key].expiry(observation.observed_at) or 0
+            for key, known in self.observations.items()
+            if self.tests[key].expires_after is not None
+            for observation in known
+        ]
+        return min(times, default=None)
+
+    def supposing(self, test: Test, observations: Sequence[Observation]) -> Weighing:
+        """The weighing if one test's observations were these. Changes nothing."""
+        tallies = dict(self._tallies)
+        self._put(tallies, test, observations)
+        return weigh(self.policy, self.prior, tallies)
+
+    def _retally(self, key: str) -> None:
+        self._put(self._tallies, self.tests[key], self.observations[key])
+        self._weighing = None
+
+    def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
+        if known:
+            tallies[test.key] = tally_of(test, standing(test, known))
+        elif test.key in self.policy.if_absent:
+            assumed = assumption(test.key, self.policy.if_absent[test.key])
+            tallies[test.key] = tally_of(test, [assumed])
+        else:
+            tallies.pop(test.key, None)

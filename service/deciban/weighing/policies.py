@@ -1,0 +1,74 @@
+"""A policy: one kind of question, with its prior, its actions and its known dependence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from deciban.weighing.joint import Joint
+from deciban.weighing.names import fold
+from deciban.weighing.odds import Vector, logit
+
+
+@dataclass(frozen=True)
+class Prior:
+    vector: Vector
+    basis: str
+    bounds: tuple[float, float] | None = None
+    """The lowest and highest log-odds of the first hypothesis that its author finds plausible."""
+
+
+@dataclass(frozen=True)
+class Threshold:
+    action: str
+    probability: float
+    hypothesis: int = 0
+
+    @cached_property
+    def log_odds(self) -> float:
+        return logit(self.probability)
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Tests with a shared failure mode."""
+
+    name: str
+    tests: Sequence[str]
+    overlap: float
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """One immutable version. Tests, results, sources and segments go by their folded names."""
+
+    name: str
+    version: int
+    hypotheses: tuple[str, ...]
+    prior: Prior
+    default_action: str
+    thresholds: Sequence[Threshold] = ()
+    """Highest first. With costs, the ones that the costs imply."""
+    costs: Mapping[str, Vector] = field(default_factory=dict)
+    on_conflict: str | None = None
+    segments: Mapping[str, Prior] = field(default_factory=dict)
+    groups: Sequence[Group] = ()
+    independent_sources: frozenset[str] = frozenset()
+    test_costs: Mapping[str, float] = field(default_factory=dict)
+    """Every test that the policy lists."""
+    if_absent: Mapping[str, str] = field(default_factory=dict)
+    joint: Joint | None = None
+
+    @cached_property
+    def key(self) -> str:
+        return fold(self.name)
+
+    @cached_property
+    def group_of(self) -> dict[str, Group]:
+        return {test: group for group in self.groups for test in group.tests}
+
+    @cached_property
+    def actions(self) -> list[str]:
+        """The default first, then by rising threshold."""
+        named = [self.default_action, *(t.action for t in reversed(self.thresholds)), *self.costs]
+        return list(dict.fromkeys([*named, self.on_conflict or self.default_action]))

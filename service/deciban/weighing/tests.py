@@ -1,0 +1,125 @@
+"""A test: a named signal with a likelihood ratio for each result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from deciban.weighing.discount import Weight, totals
+from deciban.weighing.names import fold
+from deciban.weighing.odds import Vector, add, as_ratio, log_odds_of
+
+YES_NO = ("yes", "no")
+INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    weight: Weight
+    """Named by the result's folded name."""
+    ratio: float | None = None
+    """As stated, where it does not depend on the prior."""
+    rates: Vector | None = None
+    """The chance of this result under each hypothesis, where it is known."""
+    stated: bool = True
+    """False for the `inconclusive` that every test accepts without defining it."""
+
+    def likelihood_ratio(self, prior: Vector) -> float:
+        """For the first hypothesis against the rest, mixed as in the prior."""
+        if self.ratio is not None:
+            return self.ratio
+        return as_ratio(log_odds_of(add([prior, self.weight.vector])) - log_odds_of(prior))
+
+
+@dataclass(frozen=True)
+class Given:
+    """A test's results once another test's finding stands."""
+
+    test: str
+    result: str
+    results: Mapping[str, Result]
+
+
+@dataclass(frozen=True)
+class Bin:
+    result: str
+    below: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Test:
+    """One immutable version. Results, and the findings in `given`, go by their folded names."""
+
+    __test__ = False  # for pytest, which collects classes of this name
+
+    name: str
+    version: int
+    hypotheses: tuple[str, ...]
+    results: Mapping[str, Result]
+    repeat_overlap: float = 1.0
+    given: Sequence[Given] = ()
+    bins: Sequence[Bin] = ()
+    latest_wins: bool = False
+    expires_after: float | None = None
+    _fitted: dict[tuple[str, ...], "Test | None"] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def key(self) -> str:
+        return fold(self.name)
+
+    @cached_property
+    def needs_time(self) -> bool:
+        return self.latest_wins or self.expires_after is not None
+
+    @cached_property
+    def alone(self) -> dict[str, list[Weight]]:
+        """What the test hands up when a result is its only observation, as most are."""
+        return {key: totals(self.key, [r.weight], [1.0]) for key, r in self.results.items()}
+
+    def result_for(self, value: float) -> str:
+        """The last bin is open above, so every value has one."""
+        return next(b.result for b in self.bins if b.below is None or value < b.below)
+
+    def expiry(self, observed_at: int | None) -> int | None:
+        """When a report stops counting. Times are microseconds since 1970."""
+        if self.expires_after is None or observed_at is None:
+            return None
+        return observed_at + round(self.expires_after * 1_000_000)
+
+    def has_lapsed(self, observed_at: int | None, now: int) -> bool:
+        return self.expires_after is not None and (self.expiry(observed_at) or 0) <= now
+
+    def fitted(self, hypotheses: tuple[str, ...]) -> "Test | None":
+        """This test over a policy's hypotheses, or None if it speaks of others."""
+        if hypotheses not in self._fitted:
+            self._fitted[hypotheses] = self._fit(hypotheses)
+        return self._fitted[hypotheses]
+
+    def _fit(self, hypotheses: tuple[str, ...]) -> "Test | None":
+        ours, theirs = [fold(h) for h in self.hypotheses], [fold(h) for h in hypotheses]
+        if set(ours) == set(theirs):
+            order = [ours.index(name) for name in theirs]
+        elif set(ours) == set(YES_NO):
+            order = [ours.index("yes")] + [ours.index("no")] * (len(theirs) - 1)
+        else:
+            return None
+        given = [replace(g, results=_rearranged(g.results, order)) for g in self.given]
+        results = _rearranged(self.results, order)
+        return replace(self, hypotheses=hypotheses, results=results, given=given)
+
+
+def _rearranged(results: Mapping[str, Result], order: list[int]) -> dict[str, Result]:
+    def pick(vector: Vector) -> Vector:
+        return tuple(vector[index] for index in order)
+
+    def rearrange(key: str, result: Result) -> Result:
+        vector, margins = result.weight.vector, result.weight.margins
+        if margins:
+            margins = pick(margins) + pick(margins[len(vector) :])
+        ratio = 1 / result.ratio if result.ratio and order[0] else result.ratio
+        rates = pick(result.rates) if result.rates else None
+        return replace(
+            result, weight=Weight.of(key, pick(vector), margins), ratio=ratio, rates=rates
+        )
+
+    return {key: rearrange(key, result) for key, result in results.items()}
