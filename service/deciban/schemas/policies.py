@@ -1,0 +1,217 @@
+"""A policy's document: checking it, and building the policy from it."""
+
+from collections.abc import Sequence
+from math import log
+from typing import Any
+
+from marshmallow import ValidationError, fields, post_load, validates_schema
+
+from deciban.schemas import limits
+from deciban.schemas.fields import (
+    ByName,
+    Id,
+    Many,
+    Name,
+    Number,
+    Strict,
+    Text,
+    about,
+    names,
+    overlap,
+    probability,
+    within,
+)
+from deciban.schemas.hypotheses import check_row, in_order, index_of
+from deciban.schemas.joint import JointSchema
+from deciban.schemas.problems import Document, fault
+from deciban.weighing.deciding import cheapest_when_false, implied_thresholds
+from deciban.weighing.joint import Joint
+from deciban.weighing.names import fold, listed
+from deciban.weighing.odds import log_odds_of, logit
+from deciban.weighing.policies import Group, Policy, Prior, Threshold
+from deciban.weighing.tests import YES_NO
+
+
+class PolicyNameSchema(Strict):
+    name = Id(slashes=False, required=True)
+
+
+class PriorSchema(Strict):
+    """`probability`, `low` and `high` are those of the first hypothesis."""
+
+    probabilities = ByName(probability(), limits.HYPOTHESES, 2)
+    low = probability()
+    high = probability()
+    probability = probability()
+    basis = Text(required=True, metadata=about("What justifies this prior."))
+
+
+class ThresholdSchema(Strict):
+    action = Name(required=True)
+    probability = probability(required=True)
+    hypothesis = Name(metadata=about("The first, by default."))
+
+
+class GroupSchema(Strict):
+    name = Name(required=True)
+    tests = names(least=2, required=True)
+    overlap = overlap(required=True)
+    reason = Text(required=True)
+
+
+class PolicyTestSchema(Strict):
+    cost = Number(validate=within(0, 1e15, "Send a cost from 0 to 1e15."))
+    if_absent = Name(metadata=about("The result assumed while no report of the test stands."))
+
+
+class PolicySchema(Strict):
+    """Actions come from `thresholds` and `default_action`, or from `costs`."""
+
+    hypotheses = names(limits.HYPOTHESES, 2, load_default=lambda: list(YES_NO))
+    prior = fields.Nested(PriorSchema, required=True)
+    segments = ByName(
+        fields.Nested(PriorSchema),
+        limits.LIST_LENGTH,
+        0,
+        metadata=about("Priors by reference group."),
+    )
+    default_action = Name()
+    thresholds = Many(fields.Nested(ThresholdSchema), limits.RESULTS)
+    costs = ByName(
+        ByName(
+            Number(validate=within(-1e15, 1e15, "Send a cost from -1e15 to 1e15.")),
+            limits.HYPOTHESES,
+        ),
+        limits.HYPOTHESES,
+        2,
+        metadata=about("By action, then hypothesis."),
+    )
+    on_conflict = Name(metadata=about("Replaces `default_action` while a test contradicts itself."))
+    groups = Many(fields.Nested(GroupSchema), limits.LIST_LENGTH)
+    independent_sources = names()
+    tests = ByName(fields.Nested(PolicyTestSchema), limits.LIST_LENGTH, 0)
+    joint = fields.Nested(JointSchema)
+
+    @validates_schema
+    def check(self, document: Document, **_: Any) -> None:
+        hypotheses = document["hypotheses"]
+        check_prior(["prior"], document["prior"], hypotheses)
+        for name, prior in document.get("segments", {}).items():
+            check_prior(["segments", name], prior, hypotheses)
+        _check_actions(document, hypotheses)
+        _check_groups(document.get("groups", []))
+        if "joint" in document:
+            try:
+                Joint(document["joint"], hypotheses)
+            except ValueError as error:
+                raise fault(["joint"], str(error)) from None
+
+    @post_load
+    def order_thresholds(self, document: Document, **_: Any) -> Document:
+        """Their order means nothing, so a new order is not a new version."""
+        document.get("thresholds", []).sort(key=lambda t: (t["probability"], t["action"]))
+        return document
+
+
+def check_prior(path: list[str | int], prior: Document, hypotheses: Sequence[str]) -> None:
+    if ("probability" in prior) == ("probabilities" in prior):
+        raise fault([*path, "probability"], "Send either `probability` or `probabilities`.")
+    if "probabilities" in prior:
+        check_row([*path, "probabilities"], prior["probabilities"], hypotheses)
+        # The slack allows for shares that were rounded, such as thirds.
+        if abs((total := sum(prior["probabilities"].values())) - 1) > 0.0101:
+            raise fault([*path, "probabilities"], f"These add up to {total:g}. Make that 1.")
+    elif len(hypotheses) > 2:
+        raise fault([*path, "probability"], f"Send `probabilities` for {listed(hypotheses)}.")
+    first: float = prior.get("probability") or in_order(prior["probabilities"], hypotheses)[0]
+    if prior.get("low", first) > first:
+        raise fault([*path, "low"], f"Send a number no higher than the prior, {first:g}.")
+    if prior.get("high", first) < first:
+        raise fault([*path, "high"], f"Send a number no lower than the prior, {first:g}.")
+
+
+def _check_actions(document: Document, hypotheses: list[str]) -> None:
+    if costs := document.get("costs"):
+        if document.get("thresholds"):
+            raise fault(["costs"], "Send `costs` or `thresholds`, not both.")
+        for action, row in costs.items():
+            check_row(["costs", action], row, hypotheses)
+        if "default_action" in document and document["default_action"] not in costs:
+            raise fault(["default_action"], f"Name one of the actions {listed(costs)}.")
+    elif "default_action" not in document:
+        raise fault(["default_action"], "Name the action to take below every threshold.")
+    seen = set()
+    for index, threshold in enumerate(document.get("thresholds", ())):
+        hypothesis = index_of(threshold.get("hypothesis", hypotheses[0]), hypotheses)
+        if hypothesis is None:
+            raise fault(["thresholds", index, "hypothesis"], f"Name one of {listed(hypotheses)}.")
+        if (hypothesis, threshold["probability"]) in seen:
+            raise fault(["thresholds", index, "probability"], "Two thresholds are the same.")
+        seen.add((hypothesis, threshold["probability"]))
+
+
+def _check_groups(groups: list[Document]) -> None:
+    group_of: dict[str, str] = {}
+    for index, group in enumerate(groups):
+        for test in group["tests"]:
+            if other := group_of.get(fold(test)):
+                raise fault(
+                    ["groups", index, "tests"],
+                    f"'{test}' is already in the group '{other}'. A test is in at most one.",
+                )
+            group_of[fold(test)] = group["name"]
+    if len({fold(group["name"]) for group in groups}) < len(groups):
+        raise ValidationError({"groups": ["Give each group a name of its own."]})
+
+
+def build_prior(document: Document, hypotheses: Sequence[str]) -> Prior:
+    if "probability" in document:
+        vector: tuple[float, ...] = (logit(document["probability"]), 0.0)
+    else:
+        vector = tuple(map(log, in_order(document["probabilities"], hypotheses)))
+    bounds = None
+    if "low" in document or "high" in document:
+        centre = log_odds_of(vector)
+        low, high = (logit(document[end]) if end in document else centre for end in ("low", "high"))
+        bounds = min(low, centre), max(high, centre)
+    return Prior(vector, document.get("basis", ""), bounds)
+
+
+def build_policy(name: str, version: int, document: Document) -> Policy:
+    """From a document as `PolicySchema` loaded it. It checks nothing, so old ones still open."""
+    hypotheses = tuple(document["hypotheses"])
+    prior = build_prior(document["prior"], hypotheses)
+    costs = {action: in_order(row, hypotheses) for action, row in document.get("costs", {}).items()}
+    stated = [
+        Threshold(
+            t["action"],
+            t["probability"],
+            index_of(t.get("hypothesis", hypotheses[0]), hypotheses) or 0,
+        )
+        for t in reversed(document.get("thresholds", []))
+    ]
+    tests = {fold(test): use for test, use in document.get("tests", {}).items()}
+    return Policy(
+        name,
+        version,
+        hypotheses,
+        prior,
+        default_action=document.get("default_action") or cheapest_when_false(costs),
+        thresholds=implied_thresholds(costs, prior.vector) if costs else stated,
+        costs=costs,
+        on_conflict=document.get("on_conflict"),
+        segments={
+            fold(segment): build_prior(own, hypotheses)
+            for segment, own in document.get("segments", {}).items()
+        },
+        groups=[
+            Group(g["name"], [fold(test) for test in g["tests"]], g["overlap"], g["reason"])
+            for g in document.get("groups", ())
+        ],
+        independent_sources=frozenset(map(fold, document.get("independent_sources", ()))),
+        test_costs={test: use.get("cost", 0.0) for test, use in tests.items()},
+        if_absent={
+            test: fold(use["if_absent"]) for test, use in tests.items() if "if_absent" in use
+        },
+        joint=Joint(document["joint"], hypotheses) if "joint" in document else None,
+    )

@@ -1,0 +1,198 @@
+"""A test's document: checking it, and building the test from it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from marshmallow import ValidationError, fields, validates_schema
+
+from deciban.schemas import limits
+from deciban.schemas.fields import (
+    ByName,
+    Flag,
+    Id,
+    Many,
+    Name,
+    Number,
+    Strict,
+    Text,
+    Whole,
+    about,
+    names,
+    overlap,
+    probability,
+    within,
+)
+from deciban.schemas.hypotheses import check_row, in_order
+from deciban.schemas.problems import Document, fault
+from deciban.weighing import accuracy
+from deciban.weighing.names import fold, listed
+from deciban.weighing.tests import INCONCLUSIVE, YES_NO, Bin, Given, Result, Test
+
+_FORMS = ("sensitivity", "ratios", "counts", "likelihoods")
+
+
+def _ratio() -> Number:
+    advice = (
+        "Send a ratio from 1e-12 to 1e12. A ratio of 0 would make a case immune to all later "
+        "evidence: for a result never seen under a hypothesis, send the study's `counts`."
+    )
+    return Number(validate=within(1e-12, 1e12, advice), metadata={"exclusiveMinimum": 0})
+
+
+def _table(cell: fields.Field[Any], least: int = 1, **kwargs: Any) -> ByName:
+    return ByName(ByName(cell, limits.HYPOTHESES, 2), limits.RESULTS, least, **kwargs)
+
+
+class TestNameSchema(Strict):
+    name = Id(routes=("versions", "explanation"), required=True)
+
+
+class ProvenanceSchema(Strict):
+    reference = Text(required=True, metadata=about("Where the numbers came from."))
+    population = Text()
+    method = Text()
+    measured_on = Text(metadata=about("A date or period, as text.", "2026-09-30"))
+    url = Text()
+
+
+class GivenSchema(Strict):
+    test = Name(required=True)
+    result = Name(required=True)
+    ratios = ByName(_ratio(), limits.RESULTS)
+    likelihoods = _table(probability(), metadata=about("In place of `ratios`."))
+
+
+class BinSchema(Strict):
+    result = Name(required=True)
+    below = Number(metadata=about("Exclusive. The last bin has none."))
+
+
+class TestSchema(Strict):
+    """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
+
+    provenance = fields.Nested(ProvenanceSchema, required=True)
+    hypotheses = names(limits.HYPOTHESES, 2, load_default=lambda: list(YES_NO))
+    sensitivity = probability()
+    specificity = probability()
+    ratios = ByName(_ratio(), limits.RESULTS, metadata=about("By result."))
+    intervals = ByName(
+        Many(_ratio(), 2, 2), limits.RESULTS, 0, metadata=about("95% intervals of `ratios`.")
+    )
+    counts = _table(Whole(0, 10**12), 2, metadata=about("By result, then hypothesis."))
+    likelihoods = _table(probability(), metadata=about("By result, then hypothesis."))
+    repeat_overlap = overlap(
+        load_default=1.0, metadata=about("How much a further observation repeats the others.")
+    )
+    given = Many(
+        fields.Nested(GivenSchema),
+        limits.RESULTS,
+        metadata=about("This test's ratios once another finding stands."),
+    )
+    bins = Many(fields.Nested(BinSchema), limits.RESULTS, metadata=about("For a numeric `value`."))
+    latest_wins = Flag(metadata=about("Of one origin's reports, only the latest stands."))
+    expires_after = Number(
+        validate=within(1e-3, 3.2e9, "Send a number of seconds, from 0.001 to 100 years."),
+        metadata=about("Seconds after `observed_at` at which a report stops counting."),
+    )
+
+    @validates_schema
+    def check(self, document: Document, **_: Any) -> None:
+        _check_form(document)
+        _check_numbers(document, document["hypotheses"], [])
+        for name, (low, high) in document.get("intervals", {}).items():
+            if name not in document.get("ratios", ()):
+                raise fault(["intervals", name], "Name a result exactly as `ratios` does.")
+            if not low <= document["ratios"][name] <= high:
+                raise fault(["intervals", name], "Send [low, high] with the ratio between them.")
+        results = _results(document, document["hypotheses"])
+        for index, given in enumerate(document.get("given", ())):
+            if ("ratios" in given) == ("likelihoods" in given):
+                raise fault(["given", index], "Send either `ratios` or `likelihoods`.")
+            _check_numbers(given, document["hypotheses"], ["given", index])
+            form = "ratios" if "ratios" in given else "likelihoods"
+            for name in given[form]:
+                _check_result(["given", index, form, name], name, results)
+        _check_bins(document.get("bins", []), results)
+
+
+def _check_form(document: Document) -> None:
+    for one, other in ("sensitivity", "specificity"), ("specificity", "sensitivity"):
+        if one in document and other not in document:
+            raise fault([other], f"Send `{other}` together with `{one}`.")
+    forms = [form for form in _FORMS if form in document]
+    if len(forms) != 1:
+        raise ValidationError(
+            "State the accuracy in exactly one form: `sensitivity` and `specificity`, `ratios`, "
+            f"`counts` or `likelihoods`. This has {listed(forms)}."
+        )
+
+
+def _check_numbers(stated: Document, hypotheses: list[str], path: list[str | int]) -> None:
+    for form in "sensitivity", "ratios":
+        if form in stated and len(hypotheses) > 2:
+            raise fault([*path, form], "With more than two hypotheses, send `likelihoods`.")
+    for form in "counts", "likelihoods":
+        for name, row in stated.get(form, {}).items():
+            check_row([*path, form, name], row, hypotheses)
+        rows = [in_order(row, hypotheses) for row in stated.get(form, {}).values()]
+        for hypothesis, column in zip(hypotheses, zip(*rows, strict=True), strict=False):
+            if form == "counts" and not sum(column):
+                raise fault([form], f"No case of '{hypothesis}' was counted. Send at least one.")
+            # The slack allows for published figures that were rounded.
+            if form == "likelihoods" and sum(column) > 1.02:
+                raise fault(
+                    [*path, form],
+                    f"The chances of the results under '{hypothesis}' add up to {sum(column):g}. "
+                    "Each is P(result | hypothesis), so they add up to at most 1.",
+                )
+
+
+def _check_result(path: list[str | int], name: str, results: dict[str, Result]) -> None:
+    if fold(name) not in results and fold(name) != INCONCLUSIVE:
+        known = listed(result.name for result in results.values())
+        raise fault(path, f"This test has no result '{name}'. Its results are {known}.")
+
+
+def _check_bins(bins: list[Document], results: dict[str, Result]) -> None:
+    for index, bin_ in enumerate(bins):
+        _check_result(["bins", index, "result"], bin_["result"], results)
+        if ("below" in bin_) == (index == len(bins) - 1):
+            raise fault(["bins", index, "below"], "Give `below` on every bin but the last.")
+    for index, (lower, upper) in enumerate(pairwise(bins[:-1]), start=1):
+        if upper["below"] <= lower["below"]:
+            raise fault(["bins", index, "below"], "List the bins in rising order of `below`.")
+
+
+def _results(stated: Document, hypotheses: Sequence[str]) -> dict[str, Result]:
+    if "sensitivity" in stated:
+        results = accuracy.from_rates(stated["sensitivity"], stated["specificity"])
+    elif "ratios" in stated:
+        results = accuracy.from_ratios(stated["ratios"], stated.get("intervals", {}))
+    else:
+        table = stated.get("counts") or stated["likelihoods"]
+        rows = {name: in_order(row, hypotheses) for name, row in table.items()}
+        read = accuracy.from_counts if "counts" in stated else accuracy.from_likelihoods
+        results = read(rows)
+    return {result.weight.name: result for result in results}
+
+
+def build_test(name: str, version: int, document: Document) -> Test:
+    """From a document as `TestSchema` loaded it. It checks nothing, so stored ones always open."""
+    hypotheses = tuple(document["hypotheses"])
+    results = _results(document, hypotheses)
+    results.setdefault(INCONCLUSIVE, accuracy.weightless(INCONCLUSIVE, len(hypotheses)))
+    return Test(
+        name,
+        version,
+        hypotheses,
+        results,
+        repeat_overlap=document["repeat_overlap"],
+        given=[
+            Given(fold(given["test"]), fold(given["result"]), _results(given, hypotheses))
+            for given in document.get("given", ())
+        ],
+        bins=[Bin(fold(b["result"]), b.get("below")) for b in document.get("bins", ())],
+        latest_wins=document["latest_wins"],
+        expires_after=document.get("expires_after"),
+    )

@@ -1,0 +1,20 @@
+"""Webhooks."""
+
+from marshmallow import ValidationError
+from urllib3.exceptions import LocationParseError
+from urllib3.util import parse_url
+
+from deciban.schemas.fields import Strict, Text, about
+
+
+def _check_url(url: str) -> None:
+    try:
+        parts = parse_url(url)  # the parser that delivery will use
+    except LocationParseError:
+        parts = parse_url("")
+    if parts.scheme not in ("http", "https") or not parts.host or not url.isprintable():
+        raise ValidationError("Send a whole http:// or https:// URL.")
+
+
+class NewWebhookSchema(Strict):
+    url = Text(required=True, validate=_check_url, metadata=about("Receives `decision.changed`."))
