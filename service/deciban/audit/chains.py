@@ -1,0 +1,125 @@
+"""Checking entries chain by chain: links, commitments, erasures and replay."""
+
+from collections.abc import Callable
+from functools import cache
+
+from deciban.audit.entries import FORMAT, Entry, digest
+from deciban.audit.replay import Replay, ReplayError
+from deciban.schemas.policies import build_policy
+from deciban.schemas.problems import Document
+from deciban.schemas.tests import build_test
+from deciban.schemas.trail import CONFIGURATION_KINDS
+from deciban.weighing.names import fold
+from deciban.weighing.policies import Policy
+from deciban.weighing.tests import Test
+from deciban.weighing.weigh import RULES
+
+
+class BadEntry(Exception):
+    """Says what is wrong with the entry at hand, or with an earlier one at `position`."""
+
+    def __init__(self, reason: str, position: int | None = None) -> None:
+        super().__init__(reason)
+        self.position = position
+
+
+class RecordedVersions:
+    """The tests and policies that the entries so far have published."""
+
+    def __init__(self) -> None:
+        self._published: dict[tuple[str, str, int], Document] = {}
+        self.test_at: Callable[[str, int], Test] = cache(self._test)
+        self.policy_at: Callable[[str, int], Policy] = cache(self._policy)
+
+    def add(self, body: Document) -> None:
+        for kind in "test", "policy":
+            if body["kind"] == f"{kind}_published":
+                version = kind, fold(body[kind]), body["version"]
+                if version in self._published:
+                    raise BadEntry("it publishes a version for the second time")
+                self._published[version] = body
+
+    def _test(self, key: str, version: int) -> Test:
+        body = self._find("test", key, version)
+        return build_test(body["test"], version, body["document"])
+
+    def _policy(self, key: str, version: int) -> Policy:
+        body = self._find("policy", key, version)
+        return build_policy(body["policy"], version, body["document"])
+
+    def _find(self, kind: str, key: str, version: int) -> Document:
+        if (kind, key, version) not in self._published:
+            raise BadEntry(f"it uses version {version} of the {kind} {key!r}, which is missing")
+        return self._published[kind, key, version]
+
+
+class ChainChecker:
+    """Takes the configuration's entries, then each case's, all in order of `seq`."""
+
+    def __init__(self, on_case: Callable[[Replay, Entry], None] | None = None) -> None:
+        self.partial = False
+        """Whether the configuration is only the versions that one case needs."""
+        self.cases = self.erased = 0
+        self._on_case = on_case
+        self._versions = RecordedVersions()
+        self._replay = Replay(self._versions)
+        self._last: Entry | None = None
+        self._position = -1
+        self._first_bare: int | None = None
+
+    def check(self, entry: Entry, position: int) -> None:
+        body = entry.body
+        if body["format"] != FORMAT or body.get("rules", RULES) != RULES:
+            raise BadEntry("it is in a newer format. Upgrade deciban to verify it")
+        if self._last and self._last.body["case"] != body["case"]:
+            self.finish()
+        self._check_link(entry, position)
+        if entry.private_text is not None:
+            if digest(entry.private_text.encode()) != body["commitment"]:
+                raise BadEntry("its private data does not match its commitment, so it was changed")
+        elif self._first_bare is None:
+            self._first_bare = position
+        if body["case"] is None:
+            if self.cases or body["kind"] not in CONFIGURATION_KINDS:
+                raise BadEntry("it is out of place: the configuration's entries come first")
+            self._versions.add(body)
+        else:
+            try:
+                self._replay.check(entry)
+            except ReplayError as error:
+                raise BadEntry(f"seq {body['seq']} of case {body['case']}: {error}") from None
+        self._last, self._position = entry, position
+
+    def finish(self) -> None:
+        """Close the chain in hand."""
+        if (last := self._last) is None:
+            return
+        erased = last.body["kind"] == "erased"
+        if self._first_bare is not None and not (erased and last.private):
+            raise BadEntry("its private data is missing, with no erasure", self._first_bare)
+        if last.body["case"] is not None:
+            self.cases += 1
+            self.erased += erased
+            if self._on_case:
+                self._on_case(self._replay, last)
+        self._replay = Replay(self._versions)
+        self._last, self._position, self._first_bare = None, -1, None
+
+    def _check_link(self, entry: Entry, position: int) -> None:
+        body, last = entry.body, self._last
+        if position <= self._position:
+            raise BadEntry("it is repeated or out of order")
+        if self.partial and body["case"] is None:
+            return
+        expected = last.body["seq"] + 1 if last else 1
+        if body["seq"] != expected:
+            raise BadEntry(
+                f"it has seq {body['seq']} where {expected} was due, so an entry before it was "
+                "dropped, repeated or moved"
+            )
+        if body["previous"] != (last.hash if last else None):
+            if last:
+                raise BadEntry(
+                    "the next entry names another hash, so it was changed", self._position
+                )
+            raise BadEntry("it is the first of its chain, yet names a previous entry")
