@@ -1,0 +1,188 @@
+"""Reading cases and their entries, singly and in filtered lists."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from deciban.audit.case import Case
+from deciban.audit.entries import Entry
+from deciban.audit.replay import Versions
+from deciban.schemas.cases import STATUSES
+from deciban.storage import case_rows, rows
+from deciban.storage.ledger import KEY_BITS
+from deciban.storage.tables import cases, entries, has_flag, log, outbox, reports
+from deciban.weighing.names import fold
+
+Row = sa.Row[*tuple[Any, ...]]
+
+ERASED = dict.fromkeys(["id", "prior", "details", "decided", "expires_at"]) | {
+    "state": "",
+    "flags": 0,
+}
+
+# What is shown of a case comes from its last entry, so it is exactly what the trail says.
+_SHOWN = sa.select(*(c for c in cases.c if c.name != "state"), entries.c.entry).join_from(
+    cases, entries, (entries.c.case_key == cases.c.key) & (entries.c.seq == cases.c.seq)
+)
+_SHOWN_BY_ID = _SHOWN.where(cases.c.id == sa.bindparam("id"))
+_BY_TOKEN = cases.select().where(cases.c.token == sa.bindparam("token"))
+_ENTRIES_AT = entries.select().where(rows.matching(entries.c.case_key, entries.c.seq))
+_ENTRIES = (
+    sa.select(entries.c.entry, entries.c.private, log.c.position)
+    .outerjoin(log, (log.c.case_key == entries.c.case_key) & (log.c.seq == entries.c.seq))
+    .where(entries.c.case_key == sa.bindparam("key"), entries.c.seq >= sa.bindparam("first"))
+    .order_by(entries.c.seq)
+    .limit(sa.bindparam("limit"))
+)
+
+
+def shown(connection: sa.Connection, case_id: str) -> Row | None:
+    return connection.execute(_SHOWN_BY_ID, {"id": case_id}).first()
+
+
+def key_of(connection: sa.Connection, id_or_token: str) -> int | None:
+    """By token too, which is how an erased case is still found in the trail."""
+    for column in cases.c.id, cases.c.token:
+        if key := connection.scalar(sa.select(cases.c.key).where(column == id_or_token)):
+            return int(key)
+    return None
+
+
+def by_token(connection: sa.Connection, token: str) -> Row | None:
+    return connection.execute(_BY_TOKEN, {"token": token}).first()
+
+
+def ids_of(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | None]:
+    query = sa.select(cases.c.key, cases.c.id).where(cases.c.key.in_(keys))
+    return dict(connection.execute(query).all())
+
+
+def count(connection: sa.Connection) -> int:
+    return connection.execute(sa.select(sa.func.count()).select_from(cases)).scalar_one()
+
+
+def entries_from(
+    connection: sa.Connection, key: int, first: int, limit: int
+) -> list[tuple[Entry, int | None]]:
+    """Each with its position in the log, once it is sealed."""
+    found = connection.execute(_ENTRIES, {"key": key, "first": first, "limit": limit}).all()
+    return [(Entry.parse(text, private), position) for text, private, position in found]
+
+
+def entries_at(
+    connection: sa.Connection, places: Sequence[tuple[int, int]]
+) -> dict[tuple[int, int], Entry]:
+    """By (case key, seq)."""
+    found = connection.execute(_ENTRIES_AT, rows.packed(places)) if places else ()
+    return {(key, seq): Entry.parse(text, private) for key, seq, text, private in found}
+
+
+def each_entry(connection: sa.Connection, key: int, first: int = 1) -> Iterator[Entry]:
+    while found := entries_from(connection, key, first, 200):
+        yield from (entry for entry, _ in found)
+        first += len(found)
+
+
+def each_case(
+    connection: sa.Connection, versions: Versions, *conditions: sa.ColumnElement[bool]
+) -> Iterator[Case]:
+    """Every case that meets the conditions, oldest first, in flat memory."""
+    query = sa.select(*case_rows.COLUMNS).where(cases.c.id.is_not(None), *conditions)
+    after = 0
+    while found := connection.execute(
+        query.where(cases.c.key > after).order_by(cases.c.key).limit(500)
+    ).all():
+        yield from (case_rows.restore(row, versions) for row in found)
+        after = found[-1][0]
+
+
+def overdue(connection: sa.Connection, now: int, limit: int) -> Sequence[int]:
+    query = sa.select(cases.c.key).where(cases.c.expires_at <= now).order_by(cases.c.expires_at)
+    return connection.scalars(query.limit(limit)).all()
+
+
+def newest(
+    connection: sa.Connection, filters: Mapping[str, Any], before: int | None, limit: int
+) -> list[Row]:
+    return _rows(connection, keys_in_order(connection, filters, before, limit))
+
+
+def keys_in_order(
+    connection: sa.Connection, filters: Mapping[str, Any], before: int | None, limit: int
+) -> Sequence[int]:
+    """Newest first. A filter on reports leads the search, since its index is in that order."""
+    lead = next((name for name in ("source", "test") if name in filters), None)
+    key = reports.c.case_key if lead else cases.c.key
+    query = sa.select(key).where(*_conditions(filters, key, lead))
+    if lead:
+        query = query.where(reports.c[lead] == fold(filters[lead]), cases.c.key == key).distinct()
+    if before is not None:
+        query = query.where(key < before)
+    return connection.scalars(query.order_by(key.desc()).limit(limit)).all()
+
+
+def likeliest(
+    connection: sa.Connection,
+    filters: Mapping[str, Any],
+    before: Sequence[Any] | None,
+    limit: int,
+) -> list[Row]:
+    """By falling probability. The index is by status first, so each status is read apart."""
+    order = cases.c.probability, cases.c.key
+    found: list[Row] = []
+    for status in [filters["status"]] if "status" in filters else STATUSES:
+        query = sa.select(*order).where(*_conditions({**filters, "status": status}, cases.c.key))
+        if before:
+            bound = sa.tuple_(
+                sa.literal(before[0], sa.Double), sa.literal(before[1], sa.BigInteger)
+            )
+            query = query.where(sa.tuple_(*order) < bound)
+        found += connection.execute(query.order_by(*map(sa.desc, order)).limit(limit)).all()
+    return _rows(connection, [key for _, key in sorted(found, reverse=True)[:limit]])
+
+
+def _rows(connection: sa.Connection, keys: Sequence[int]) -> list[Row]:
+    query = _SHOWN.where(cases.c.key.in_(keys), cases.c.id.is_not(None))
+    by_key = {row.key: row for row in connection.execute(query)}
+    return [by_key[key] for key in keys if key in by_key]
+
+
+def _conditions(
+    filters: Mapping[str, Any], key: sa.ColumnElement[int], lead: str | None = None
+) -> Iterator[Any]:
+    yield cases.c.status != "erased"
+    for name, value in filters.items():
+        match name:
+            case "policy" | "action" | "status":
+                yield cases.c[name] == fold(value)
+            case "case":
+                yield cases.c.id == value
+            case "flag":
+                yield sa.text(has_flag(value))
+            case "test" | "source" if name != lead:
+                other = reports.alias()
+                yield sa.exists().where(other.c.case_key == key, other.c[name] == fold(value))
+            case "id_prefix":
+                yield cases.c.id.between(value, value + "\U0010ffff")
+            case "min_probability":
+                yield cases.c.probability >= value
+            case "max_probability":
+                yield cases.c.probability <= value
+            # The bound on the key is loose but indexed; the one on the time is exact.
+            case "since":
+                yield (key >= value << KEY_BITS) & (cases.c.opened_at >= value)
+            case "until":
+                yield (key < (value + 1000) << KEY_BITS) & (cases.c.opened_at < value)
+
+
+def erase(connection: sa.Connection, key: int, erasure_seq: int) -> None:
+    """Remove everything that may identify a person. The entries themselves stay."""
+    connection.execute(
+        entries.update()
+        .where(entries.c.case_key == key, entries.c.seq < erasure_seq)
+        .values(private=None)
+    )
+    for table in reports, outbox:
+        connection.execute(table.delete().where(table.c.case_key == key))
+    connection.execute(cases.update().where(cases.c.key == key).values(ERASED))

@@ -1,0 +1,115 @@
+"""Each process's copy of the configuration: current versions, keys and webhooks."""
+
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import orjson
+import sqlalchemy as sa
+
+from deciban.audit.entries import Entry
+from deciban.schemas.policies import build_policy
+from deciban.schemas.tests import build_test
+from deciban.storage import configuration
+from deciban.storage.database import Database
+from deciban.storage.tables import webhooks
+from deciban.weighing.names import fold
+from deciban.weighing.policies import Policy
+from deciban.weighing.tests import Test
+
+LEASE = 0.025
+"""Seconds for which a process trusts its copy without asking. A change waits this long between
+its commit and its reply, so no request sent after that reply, to any node, sees the old copy."""
+
+
+@dataclass(frozen=True)
+class Key:
+    name: str
+    role: str
+    digest: str = ""
+    sources: Sequence[str] | None = None
+    created_at: int = 0
+
+    def may_report_as(self, source: str) -> bool:
+        return self.sources is None or source in map(fold, [self.name, *self.sources])
+
+
+class Versions:
+    """Versions never change, so a process reads each one once."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.test_at = lru_cache(8192)(self._test)
+        self.policy_at = lru_cache(256)(self._policy)
+
+    def entry(self, kind: str, key: str, version: int) -> Entry:
+        with self._database.read() as connection:
+            return configuration.published(connection, kind, key, version)
+
+    def _test(self, key: str, version: int) -> Test:
+        body = self.entry("test", key, version).body
+        return build_test(body["test"], version, body["document"])
+
+    def _policy(self, key: str, version: int) -> Policy:
+        body = self.entry("policy", key, version).body
+        return build_policy(body["policy"], version, body["document"])
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """The configuration at one moment. Tests and policies go by their folded names."""
+
+    versions: Versions
+    generation: int = 0
+    tests: Mapping[str, int] = field(default_factory=dict)
+    policies: Mapping[str, int] = field(default_factory=dict)
+    keys: Mapping[str, Key] = field(default_factory=dict)
+    """Those in force, by digest."""
+    webhooks: Sequence[str] = ()
+
+    def current(self, kind: str) -> Mapping[str, int]:
+        return self.tests if kind == "test" else self.policies
+
+    def test(self, key: str) -> Test:
+        return self.versions.test_at(key, self.tests[key])
+
+    def policy(self, key: str) -> Policy:
+        return self.versions.policy_at(key, self.policies[key])
+
+    def refreshed(self, connection: sa.Connection) -> "Catalog":
+        # Read first: if the rest is newer than this number, the next refresh only repeats it.
+        generation = configuration.generation(connection)
+        if generation == self.generation:
+            return self
+        current = {"test": dict(self.tests), "policy": dict(self.policies)}
+        for kind, name, version in configuration.versions_after(connection, self.generation):
+            current[kind][name] = version
+        keys = {
+            row["digest"]: Key(
+                row["name"],
+                row["role"],
+                row["digest"],
+                orjson.loads(row["sources"] or "null"),
+                row["created_at"],
+            )
+            for row in configuration.all_keys(connection)
+            if row["revoked_at"] is None
+        }
+        hooks = connection.scalars(sa.select(webhooks.c.id)).all()
+        return Catalog(self.versions, generation, current["test"], current["policy"], keys, hooks)
+
+
+class LeasedCatalog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._held = Catalog(Versions(database)), 0.0
+
+    def __call__(self) -> Catalog:
+        catalog, until = self._held
+        if (asked := time.monotonic()) >= until:
+            with self._database.read() as connection:
+                catalog = catalog.refreshed(connection)
+            # Threads may overwrite one another: each pair is true by itself.
+            self._held = catalog, asked + LEASE
+        return catalog

@@ -1,0 +1,81 @@
+"""What the rest of the service may assume of either database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+T = TypeVar("T")
+
+PATIENCE = 10
+"""Seconds that a request waits for a lock or a connection before it is told to try again."""
+
+_ATTEMPTS = 20
+
+
+class Unavailable(Exception):
+    """The database cannot take this now. A retry is safe."""
+
+
+UNAVAILABLE = (Unavailable, sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+
+
+class Database(ABC):
+    """Connects on first use, so one made before a fork must be closed before it."""
+
+    readers: sa.Engine
+    writers: sa.Engine
+    backup_file: str
+
+    def read(self) -> sa.Connection:
+        """A connection on which each statement sees the latest commit."""
+        return self.readers.connect()
+
+    @abstractmethod
+    def snapshot(self) -> AbstractContextManager[sa.Connection]:
+        """A connection on which all statements see the same moment."""
+
+    @abstractmethod
+    def transaction(self) -> AbstractContextManager[sa.Connection]:
+        """Commits durably at the end of the block, or rolls back."""
+
+    @abstractmethod
+    def exclude_others(self, connection: sa.Connection, purpose: str) -> None:
+        """Hold off other transactions that have this purpose, on any node, until this one ends."""
+
+    @abstractmethod
+    def tidy(self) -> None:
+        """Routine upkeep, which the background process runs every second or so."""
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """After an erasure, remove what copies of the old rows the database lets us reach."""
+
+    @abstractmethod
+    def is_empty(self) -> bool: ...
+
+    @abstractmethod
+    def dump(self, file: Path) -> None:
+        """Copy one moment of the database to a new file, without stopping writers."""
+
+    @abstractmethod
+    def load(self, file: Path) -> None:
+        """Fill an empty database from such a file, all or nothing."""
+
+    def write(self, work: Callable[[sa.Connection], T]) -> T:
+        """Run `work` in a transaction, and again if another opened one of its cases first."""
+        for _ in range(_ATTEMPTS):
+            try:
+                with self.transaction() as connection:
+                    return work(connection)
+            except sa.exc.IntegrityError as error:
+                if getattr(error.orig, "sqlstate", None) != "23505":  # unique_violation
+                    raise
+        raise Unavailable("Other writers keep opening the same cases.")
+
+    def close(self) -> None:
+        self.readers.dispose()
+        self.writers.dispose()

@@ -1,0 +1,81 @@
+"""Many rows in one statement, on both databases: they travel as a single JSON parameter."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import orjson
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+Rows = Sequence[Sequence[Any]]
+
+
+class _Elements(FunctionElement[Any]):
+    name = "elements"
+    inherit_cache = True
+
+
+@compiles(_Elements, "sqlite")
+def _on_sqlite(element: _Elements, compiler: SQLCompiler, **options: Any) -> str:
+    return f"jsonb_each({compiler.process(element.clauses, **options)})"
+
+
+@compiles(_Elements, "postgresql")
+def _on_postgresql(element: _Elements, compiler: SQLCompiler, **options: Any) -> str:
+    return f"jsonb_array_elements(CAST({compiler.process(element.clauses, **options)} AS jsonb))"
+
+
+def sent(*like: sa.ColumnElement[Any], name: str = "rows") -> list[sa.ColumnElement[Any]]:
+    """The columns of the rows that `packed` sends, typed like these."""
+    row = _Elements(sa.bindparam(name, type_=sa.Text)).table_valued("value", name=name).c.value
+    cells = [row.op("->>")(sa.literal_column(str(index))) for index in range(len(like))]
+    return [
+        cell if isinstance(column.type, sa.Text) else sa.cast(cell, column.type)
+        for cell, column in zip(cells, like, strict=True)
+    ]
+
+
+def matching(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    """A condition that joins these columns to the rows sent."""
+    return sa.and_(*(ours == theirs for ours, theirs in zip(columns, sent(*columns), strict=True)))
+
+
+def packed(rows: Rows, name: str = "rows") -> dict[str, str]:
+    return {name: orjson.dumps(rows).decode()}
+
+
+def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
+    """Each row has a value for every column, in the table's order."""
+    if rows:
+        connection.execute(_insert(table), packed(rows))
+
+
+def update(
+    connection: sa.Connection, table: sa.Table, columns: tuple[str, ...], rows: Rows
+) -> None:
+    """Each row has the primary key, then a value for each of `columns`."""
+    if rows:
+        connection.execute(_update(table, columns), packed(rows))
+
+
+def delete(connection: sa.Connection, table: sa.Table, keys: Rows) -> None:
+    if keys:
+        key = list(table.primary_key)
+        statement = table.delete().where(sa.tuple_(*key).in_(sa.select(*sent(*key))))
+        connection.execute(statement, packed(keys))
+
+
+@cache
+def _insert(table: sa.Table) -> sa.Insert:
+    return table.insert().from_select(list(table.c), sa.select(*sent(*table.c)))
+
+
+@cache
+def _update(table: sa.Table, columns: tuple[str, ...]) -> sa.Update:
+    key = list(table.primary_key)
+    cells = sent(*key, *(table.c[name] for name in columns))
+    found = (column == cell for column, cell in zip(key, cells, strict=False))
+    return table.update().where(*found).values(dict(zip(columns, cells[len(key) :], strict=True)))

@@ -1,0 +1,140 @@
+"""SQLite: one file, one writer at a time."""
+
+import fcntl
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+# Python's own SQLite is often old enough to have a WAL bug with several writing processes.
+import pysqlite3.dbapi2
+import sqlalchemy as sa
+
+from deciban.settings import SetupError
+from deciban.storage.database import PATIENCE, Database, Unavailable
+
+_PRAGMAS = (
+    f"busy_timeout = {PATIENCE * 500}",
+    "synchronous = FULL",
+    "secure_delete = ON",
+    "temp_store = MEMORY",
+    "wal_autocheckpoint = 16000",
+    f"journal_size_limit = {128 << 20}",
+)
+
+
+class SQLite(Database):
+    backup_file = "deciban.db"
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.readers = _engine(path, pool_size=4, cache_kib=2_000)
+        self.writers = _engine(path, pool_size=1, cache_kib=24_000)
+        self._threads = threading.Lock()
+
+    def create(self) -> None:
+        """The file is its owner's alone, and SQLite gives its journals the same mode."""
+        with self._turn():
+            if not self.path.exists():
+                self.path.touch(0o600)
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        with self.read() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def transaction(self) -> Iterator[sa.Connection]:
+        with self._turn(), self.writers.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    def exclude_others(self, connection: sa.Connection, purpose: str) -> None:
+        """Every transaction already does."""
+
+    def tidy(self) -> None:
+        with self.read() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def scrub(self) -> None:
+        with suppress(Unavailable), self._turn(), self.writers.connect() as connection:
+            # A long reader must not hold up the writers. The log is then overwritten in time.
+            connection.exec_driver_sql("PRAGMA busy_timeout = 500")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            connection.exec_driver_sql(f"PRAGMA {_PRAGMAS[0]}")
+
+    def is_empty(self) -> bool:
+        return not self.path.exists() or not sa.inspect(self.readers).has_table("entries")
+
+    def dump(self, file: Path) -> None:
+        _copy(self.path, file)
+
+    def load(self, file: Path) -> None:
+        _copy(file, self.path)
+
+    def close(self) -> None:
+        super().close()
+        for descriptor in self.__dict__.pop("_locks", ()):
+            os.close(descriptor)
+
+    @cached_property
+    def _locks(self) -> list[int]:
+        flags = os.O_CREAT | os.O_RDWR
+        return [os.open(f"{self.path}-{name}", flags, 0o600) for name in ("turnstile", "lock")]
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Take turns among processes. SQLite's own waiting polls, which starves the unlucky.
+
+        Whoever waits for the lock holds the turnstile, so the last writer cannot cut back in.
+        """
+        if not self._threads.acquire(timeout=PATIENCE):
+            raise Unavailable("The database is busy.")
+        try:
+            turnstile, lock = self._locks
+            fcntl.flock(turnstile, fcntl.LOCK_EX)
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            fcntl.flock(turnstile, fcntl.LOCK_UN)
+            try:
+                yield
+            finally:
+                fcntl.flock(lock, fcntl.LOCK_UN)
+        finally:
+            self._threads.release()
+
+
+def _copy(source: Path, target: Path) -> None:
+    """By SQLite's backup interface, in one step, which reads one snapshot and syncs the copy."""
+    target.touch(0o600)
+    connect = pysqlite3.dbapi2.connect
+    try:
+        with closing(connect(source)) as original, closing(connect(target)) as copy:
+            original.backup(copy)
+    except pysqlite3.dbapi2.Error as error:
+        raise SetupError(f"{source} could not be copied to {target}: {error}.") from None
+
+
+def _engine(path: Path, pool_size: int, cache_kib: int) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(path)),
+        module=pysqlite3.dbapi2,
+        connect_args={"isolation_level": None},
+        pool_size=pool_size,
+        max_overflow=28,
+        pool_timeout=PATIENCE,
+        pool_use_lifo=True,
+        hide_parameters=True,
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: Any) -> None:
+        for pragma in (*_PRAGMAS, f"cache_size = -{cache_kib}"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
