@@ -1,0 +1,79 @@
+"""What each observation contributes, and whether the decision hangs on it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TypedDict
+
+from deciban.weighing.assessment import in_conflict
+from deciban.weighing.deciding import decide
+from deciban.weighing.evidence import Evidence
+from deciban.weighing.observations import Observation
+from deciban.weighing.odds import add, as_decibans, as_ratio, expit, log_odds_of, scale
+from deciban.weighing.weigh import Tally, Weighing
+
+
+class Influence(TypedDict):
+    report: str | None
+    test: str
+    result: str
+    copies: int
+    likelihood_ratio: float
+    counted_ratio: float
+    decibans: float
+    discounted_as: str | None
+    probability_without: float
+    action_without: str
+
+
+def action_of(evidence: Evidence, weighing: Weighing) -> str:
+    return decide(evidence.policy, weighing.posterior, in_conflict(evidence.policy, weighing))[0]
+
+
+def influences(evidence: Evidence) -> list[Influence]:
+    """The heaviest first. `report` is None for an assumed result."""
+    found = [one for tally in evidence.weighing.tallies.values() for one in _of(evidence, tally)]
+    return sorted(found, key=lambda influence: -abs(influence["decibans"]))
+
+
+def _of(evidence: Evidence, tally: Tally) -> Iterator[Influence]:
+    weighing, prior, test = evidence.weighing, evidence.prior.vector, tally.test
+    known = evidence.observations[test.key]
+    per_origin = Counter(observation.origin for observation in known)
+    weighed: dict[object, Weighing] = {}
+
+    def without(observation: Observation) -> Weighing:
+        # Origins with one and the same result are interchangeable, so one weighing serves all.
+        alike = observation.result if per_origin[observation.origin] == 1 else observation
+        if alike not in weighed:
+            weighed[alike] = evidence.supposing(test, [o for o in known if o is not observation])
+        return weighed[alike]
+
+    for index, observation in enumerate(tally.observations):
+        result, other = test.results[observation.result], without(observation)
+        share = weighing.share(tally, index)
+        if test.key in weighing.learned and len(tally.observations) == 1 and observation.number:
+            log_ratio = weighing.log_odds - other.log_odds
+        else:
+            kept = scale(tally.weights[index].vector, share)
+            log_ratio = log_odds_of(add([prior, kept])) - log_odds_of(prior)
+        yield {
+            "report": observation.id if observation.number else None,
+            "test": test.name,
+            "result": result.name,
+            "copies": observation.reports - 1,
+            "likelihood_ratio": result.likelihood_ratio(prior),
+            "counted_ratio": as_ratio(log_ratio),
+            "decibans": as_decibans(log_ratio),
+            "discounted_as": _discount(weighing, tally, index),
+            "probability_without": expit(other.log_odds),
+            "action_without": action_of(evidence, other),
+        }
+
+
+def _discount(weighing: Weighing, tally: Tally, index: int) -> str | None:
+    weight = tally.weights[index]
+    if weight.direction and weighing.share(tally, index) < 1:
+        return "repeat" if tally.shares[index] < 1 else "shared_cause"
+    if tally.test.key in weighing.learned:
+        return "learned" if len(weighing.learned) > 1 else None
+    return None if weight is tally.test.results[weight.name].weight else "conditional"
