@@ -1,0 +1,73 @@
+"""Publishing tests and policies as immutable numbered versions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import orjson
+import sqlalchemy as sa
+
+from deciban.actions import coherence
+from deciban.actions.service import Service
+from deciban.actions.transactions import change_configuration
+from deciban.audit.entries import Chain, Stamp
+from deciban.schemas.policies import build_policy
+from deciban.schemas.problems import Document
+from deciban.schemas.tests import build_test
+from deciban.storage import configuration
+from deciban.storage.catalog import Catalog, Key
+from deciban.weighing.names import fold
+
+
+@dataclass(frozen=True)
+class Draft:
+    kind: str
+    """`test` or `policy`."""
+    name: str
+    document: Document
+    """As its schema loaded it."""
+
+
+@dataclass(frozen=True)
+class Publication:
+    version: int
+    changed: bool
+    before: Document | None
+
+
+def publish(
+    service: Service, key: Key, drafts: Sequence[Draft], dry_run: bool = False
+) -> list[Publication]:
+    """All or none, each name at most once. Unchanged content makes no new version."""
+
+    def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> list[Publication]:
+        tests = {name: catalog.test(name) for name in catalog.tests}
+        policies = {name: catalog.policy(name) for name in catalog.policies}
+        publications, changed = [], []
+        for draft in drafts:
+            kind, name, folded = draft.kind, draft.name.strip(), fold(draft.name)
+            version, before = catalog.current(kind).get(folded, 0), None
+            if version:
+                body = configuration.published(connection, kind, folded, version).body
+                name, before = body[kind], body["document"]  # a name keeps its first spelling
+            document = orjson.loads(orjson.dumps(draft.document))
+            if is_new := document != before:
+                version += 1
+                changed.append(
+                    (kind, folded, {kind: name, "version": version, "document": document})
+                )
+                if kind == "test":
+                    tests[folded] = build_test(name, version, document)
+                else:
+                    policies[folded] = build_policy(name, version, document)
+            publications.append(Publication(version, is_new, before))
+        for kind, folded, facts in changed:
+            if kind == "test":
+                coherence.check_test(tests[folded], tests, policies)
+            else:
+                coherence.check_policy(policies[folded], tests)
+            if not dry_run:
+                chain.append(f"{kind}_published", Stamp(key.name, service.now()), facts, {})
+                configuration.add_version(connection, kind, folded, facts["version"], chain.seq)
+        return publications
+
+    return change_configuration(service, work)

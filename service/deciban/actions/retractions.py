@@ -1,0 +1,97 @@
+"""Withdrawing reports, one at a time or in bulk."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from deciban.actions import resolving
+from deciban.actions.access import Permission
+from deciban.actions.batches import Reply
+from deciban.actions.bulk import Progress, sweep
+from deciban.actions.history import status_of
+from deciban.actions.service import Service
+from deciban.actions.transactions import change_case, entry_of, live_reports
+from deciban.actions.views import change_view
+from deciban.audit.case import Case
+from deciban.audit.entries import Entry, Stamp
+from deciban.schemas.problems import Document, Problem
+from deciban.storage import reports
+from deciban.storage.catalog import Key
+from deciban.storage.ledger import Ledger
+from deciban.storage.reports import StoredReport
+
+
+def retract(service: Service, key: Key, case_id: str, report_id: str, document: Document) -> Reply:
+    """Retracting what is already withdrawn changes nothing."""
+
+    def work(ledger: Ledger, case: Case, now: int) -> Reply:
+        connection, case_key = ledger.connection, ledger.key(case)
+        found = reports.by_id(connection, [(case_key, report_id)])
+        if not found:
+            raise Problem(404, f"The case '{case_id}' has no report '{report_id}'.")
+        (target,) = found
+        rows = reports.live_of_tests(connection, [(case_key, target.test)]).get(case_key, [])
+        live = live_reports(case, rows)
+        alike = [row for row in live if (row.result, row.origin) == (target.result, target.origin)]
+        going = [row for row in alike if document["with_copies"] or row.id == report_id]
+        if any(row.actor != key.name for row in [target, *going]):
+            Permission.RETRACT_ANY.require(key)
+        if going:
+            numbers = {row.number for row in going}
+            entry = _withdraw(case, numbers, live, document["reason"], Stamp(key.name, now))
+        else:
+            numbers, entry = set(), entry_of(ledger, case, case.chain.seq)
+        copies = [row for row in alike if row.number not in numbers]
+        standing = sum(status_of(case, row, now) == "standing" for row in copies)
+        test = case.evidence.tests[target.test].name
+        assumed = entry.body["assessment"]["assumed"].get(test)
+        return 201 if going else 200, {
+            "retracted": [row.id for row in going],
+            "copies_standing": standing,
+            "assumed": assumed,
+            "message": _message(len(going), standing, test, assumed),
+            **change_view(case_id, entry),
+        }
+
+    return change_case(service, case_id, work)
+
+
+def retract_in_bulk(service: Service, key: Key, document: Document) -> Iterator[Progress]:
+    for kind in document.keys() & {"test", "policy"}:
+        resolving.known(service.catalog(), kind, document[kind], [kind])
+
+    def narrow(keys: Sequence[int]) -> Collection[int]:
+        with service.database.read() as connection:
+            return reports.matching(connection, keys, document)
+
+    def work(ledger: Ledger, now: int, progress: Progress) -> None:
+        keys = [held.key for held in ledger.held.values()]
+        named = reports.matching(ledger.connection, keys, document)
+        rows = reports.live_of_cases(ledger.connection, named)
+        for held in ledger.held.values():
+            live = live_reports(held.case, rows.get(held.key, []))
+            if numbers := named.get(held.key, set()) & {row.number for row in live}:
+                with progress.changing(held.case):
+                    _withdraw(held.case, numbers, live, document["reason"], Stamp(key.name, now))
+                progress.reports += len(numbers)
+
+    return sweep(service, document, work, narrow)
+
+
+def _withdraw(
+    case: Case, numbers: Collection[int], live: Sequence[StoredReport], reason: str, stamp: Stamp
+) -> Entry:
+    entry = case.retract(numbers, [row.report() for row in live], reason, stamp)
+    if case.is_overdue(stamp.time):  # only lapsed copies were left
+        entry = case.expire([row.report() for row in live if row.number not in numbers], stamp.time)
+    return entry
+
+
+def _message(retracted: int, copies: int, test: str, assumed: str | None) -> str:
+    sentences = ["Retracted." if retracted else "It was already retracted or expired."]
+    if copies:
+        sentences.append(
+            f"The observation still counts, through {copies:,} of its reports. "
+            "Send `with_copies` to withdraw them all."
+        )
+    if assumed:
+        sentences.append(f"No report of '{test}' stands, so '{assumed}' is now assumed.")
+    return " ".join(sentences)

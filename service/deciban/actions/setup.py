@@ -1,0 +1,109 @@
+"""Getting a database ready to serve: its tables, its signing key and its first admin key."""
+
+import os
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from deciban.actions import keys
+from deciban.actions.access import digest_of
+from deciban.actions.service import Service
+from deciban.actions.transactions import change_configuration
+from deciban.audit.checkpoints import NoteError, SigningKey
+from deciban.audit.entries import SYSTEM, Chain, Stamp
+from deciban.audit.tree import EMPTY_ROOT
+from deciban.settings import Settings, SetupError
+from deciban.storage import configuration, log
+from deciban.storage.catalog import Catalog, Key
+from deciban.storage.opening import migrate
+
+ADMIN_KEY_FILE = "admin.key"
+SIGNING_KEY_FILE = "signing.key"
+
+_SHORTEST_ADMIN_KEY = 8
+
+
+def prepare(service: Service) -> None:
+    """Safe to run on every start, and on several nodes at once."""
+    supplied = service.settings.admin_key
+    if supplied and not (len(supplied) >= _SHORTEST_ADMIN_KEY and supplied.isascii()):
+        raise SetupError("DECIBAN_ADMIN_KEY is too weak. Make one with `openssl rand -hex 32`.")
+    service.settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+    migrate(service.database)
+
+    def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> None:
+        _ensure_log(service, connection)
+        _ensure_admin(service, connection, catalog, chain)
+
+    change_configuration(service, work)
+
+
+def require_database(service: Service) -> None:
+    """For commands that must not make one."""
+    if service.database.is_empty():
+        raise SetupError(
+            "There is no Deciban database here. Set DECIBAN_DATA_DIR, and DECIBAN_DATABASE_URL for "
+            "PostgreSQL, as the server has them."
+        )
+
+
+def signing_key(settings: Settings) -> SigningKey | None:
+    path = settings.data_dir / SIGNING_KEY_FILE
+    if not settings.signing_key and not path.exists():
+        return None
+    try:
+        return SigningKey.parse(settings.signing_key or path.read_text(errors="replace"))
+    except NoteError as error:
+        where = "DECIBAN_SIGNING_KEY" if settings.signing_key else path
+        raise SetupError(f"{where}: {error}. `deciban audit keygen` makes one.") from None
+
+
+def write_secret(path: Path, secret: str) -> None:
+    """On disk, whole and readable by its owner alone, before anything depends on it."""
+    draft = path.with_suffix(".new")
+    draft.touch(0o600)
+    with draft.open("w") as file:
+        file.write(secret + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    folder = os.open(path.parent, os.O_RDONLY)
+    os.fsync(folder)
+    os.close(folder)
+
+
+def _ensure_log(service: Service, connection: sa.Connection) -> None:
+    key, head = signing_key(service.settings), log.head(connection)
+    path = service.settings.data_dir / SIGNING_KEY_FILE
+    if head is None:
+        if key is None:
+            key = SigningKey.generate()
+            write_secret(path, key.secret())
+        log.begin(
+            connection, log.Head(str(key.verifier), 0, key.sign(0, EMPTY_ROOT), service.now())
+        )
+    elif key is None or str(key.verifier) != head.verifier_key:
+        fault = "is missing" if key is None else f"has changed, to {key.verifier}"
+        raise SetupError(
+            f"The signing key {fault}. This database's trail is signed by {head.verifier_key}. "
+            f"Put that key's file back at {path}, from a backup or from the first node, or set "
+            "DECIBAN_SIGNING_KEY to its content."
+        )
+
+
+def _ensure_admin(
+    service: Service, connection: sa.Connection, catalog: Catalog, chain: Chain
+) -> None:
+    """A supplied key that is new replaces the key named `admin`. A revoked one stays revoked."""
+    secret, ever = service.settings.admin_key, configuration.all_keys(connection)
+    if not secret:
+        if ever:
+            return
+        secret = keys.new_secret()
+        write_secret(service.settings.data_dir / ADMIN_KEY_FILE, secret)
+    if all(row["digest"] != digest_of(secret) for row in ever):
+        if old := keys.key_named(catalog, "admin"):
+            keys.revoke(connection, chain, old, Stamp(SYSTEM, service.now()))
+        keys.add(
+            connection, chain, Key("admin", "admin", digest_of(secret), None, service.now()), SYSTEM
+        )

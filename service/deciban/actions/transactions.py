@@ -1,0 +1,108 @@
+"""The two kinds of transaction: on cases, and on the configuration."""
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from deciban.actions.service import Service
+from deciban.audit.case import Case
+from deciban.audit.entries import Chain, Entry
+from deciban.schemas.problems import Problem
+from deciban.storage import cases, configuration, reports
+from deciban.storage.catalog import LEASE, Catalog
+from deciban.storage.ledger import Ledger
+from deciban.storage.reports import StoredReport
+
+T = TypeVar("T")
+
+
+def change_cases(
+    service: Service,
+    work: Callable[[Ledger, int], T],
+    *,
+    ids: Collection[str] = (),
+    keys: Collection[int] = (),
+    dry_run: bool = False,
+) -> T:
+    """Lock the cases, expire what is due, run `work` with the time, and commit what it wrote.
+
+    `work` may be run again after a race, so it changes nothing but the ledger.
+    """
+    catalog = service.catalog()
+
+    def transact(connection: sa.Connection) -> T:
+        ledger = Ledger(connection, catalog, locking=not dry_run)
+        if keys:
+            ledger.hold_keys(keys)
+        else:
+            ledger.hold(ids)
+        now = service.now()
+        _expire(ledger, now)
+        result = work(ledger, now)
+        if not dry_run:
+            ledger.save()
+        return result
+
+    if not dry_run:
+        return service.database.write(transact)
+    with service.database.snapshot() as connection:
+        return transact(connection)
+
+
+def change_case(service: Service, case_id: str, work: Callable[[Ledger, Case, int], T]) -> T:
+    def on_the_case(ledger: Ledger, now: int) -> T:
+        if case := ledger.get(case_id):
+            return work(ledger, case, now)
+        raise no_such_case(case_id)
+
+    return change_cases(service, on_the_case, ids=[case_id])
+
+
+def no_such_case(case_id: str) -> Problem:
+    return Problem(404, f"There is no case '{case_id}'. Ids match exactly, letter case included.")
+
+
+def live_reports(case: Case, rows: Sequence[StoredReport]) -> Sequence[StoredReport]:
+    """Rows just read, less any that this transaction has expired but not yet saved."""
+    gone = {number for entry in case.chain.written for number in entry.body.get("expired", ())}
+    return [row for row in rows if row.number not in gone] if gone else rows
+
+
+def entry_of(ledger: Ledger, case: Case, seq: int) -> Entry:
+    for entry in case.chain.written:
+        if entry.body["seq"] == seq:
+            return entry
+    place = ledger.key(case), seq
+    return cases.entries_at(ledger.connection, [place])[place]
+
+
+def _expire(ledger: Ledger, now: int) -> None:
+    due = [held for held in ledger.held.values() if held.case.is_overdue(now)]
+    if due:
+        expiring = [
+            (held.key, key)
+            for held in due
+            for key, test in held.case.evidence.tests.items()
+            if test.expires_after is not None
+        ]
+        live = reports.live_of_tests(ledger.connection, expiring)
+        for held in due:
+            held.case.expire([row.report() for row in live[held.key]], now)
+
+
+def change_configuration(service: Service, work: Callable[[sa.Connection, Catalog, Chain], T]) -> T:
+    """Run `work` alone among such changes. On return, every node sees what it wrote."""
+    known = service.catalog()
+
+    def transact(connection: sa.Connection) -> tuple[T, bool]:
+        chain = configuration.locked_chain(service.database, connection)
+        result = work(connection, known.refreshed(connection), chain)
+        configuration.save_chain(connection, chain)
+        return result, chain.seq != known.generation
+
+    result, changed = service.database.write(transact)
+    if changed:
+        time.sleep(LEASE)
+    return result

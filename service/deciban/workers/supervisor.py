@@ -1,0 +1,32 @@
+"""Keeps one background process running on this node, whichever process dies.
+
+It is a process and not a thread, since a thread would wait for Python's lock while holding the
+database's, and every writer would wait with it.
+"""
+
+import fcntl
+import subprocess
+import sys
+import time
+from pathlib import Path
+from threading import Thread
+
+import structlog
+
+log = structlog.get_logger()
+
+
+def supervise(data_dir: Path) -> None:
+    """Every worker calls this. One gets the lock, and the next takes over when that one ends."""
+    Thread(target=_keep_one_running, args=(data_dir / "background.lock",), daemon=True).start()
+
+
+def _keep_one_running(lock: Path) -> None:
+    with lock.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        while True:
+            command = [sys.executable, "-P", "-m", "deciban.workers"]
+            with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+                log.info("background_started", pid=process.pid)
+                log.warning("background_ended", status=process.wait())
+            time.sleep(0.2)
