@@ -48,6 +48,8 @@ def sweep(
     def chunk(ledger: Ledger, now: int) -> Progress:
         progress = Progress()
         work(ledger, now, progress)
+        for found in progress.changes, progress.skipped:
+            found.sort(key=lambda one: -ledger.held[one["case"]].key)
         return progress
 
     before = None

@@ -11,7 +11,7 @@ from deciban.actions.service import Service
 from deciban.actions.transactions import change_configuration
 from deciban.audit.entries import Chain, Stamp
 from deciban.schemas.policies import build_policy
-from deciban.schemas.problems import Document
+from deciban.schemas.problems import Document, Problem
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
 from deciban.storage.catalog import Catalog, Key
@@ -34,6 +34,14 @@ class Publication:
     before: Document | None
 
 
+class Incoherent(Problem):
+    """A draft that does not agree with the other tests and policies."""
+
+    def __init__(self, draft: Draft, problem: Problem) -> None:
+        super().__init__(problem.status, problem.detail, problem.errors)
+        self.draft = draft
+
+
 def publish(
     service: Service, key: Key, drafts: Sequence[Draft], dry_run: bool = False
 ) -> list[Publication]:
@@ -53,18 +61,22 @@ def publish(
             if is_new := document != before:
                 version += 1
                 changed.append(
-                    (kind, folded, {kind: name, "version": version, "document": document})
+                    (draft, folded, {kind: name, "version": version, "document": document})
                 )
                 if kind == "test":
                     tests[folded] = build_test(name, version, document)
                 else:
                     policies[folded] = build_policy(name, version, document)
             publications.append(Publication(version, is_new, before))
-        for kind, folded, facts in changed:
-            if kind == "test":
-                coherence.check_test(tests[folded], tests, policies)
-            else:
-                coherence.check_policy(policies[folded], tests)
+        for draft, folded, facts in changed:
+            kind = draft.kind
+            try:
+                if kind == "test":
+                    coherence.check_test(tests[folded], tests, policies)
+                else:
+                    coherence.check_policy(policies[folded], tests)
+            except Problem as problem:
+                raise Incoherent(draft, problem) from None
             if not dry_run:
                 chain.append(f"{kind}_published", Stamp(key.name, service.now()), facts, {})
                 configuration.add_version(connection, kind, folded, facts["version"], chain.seq)

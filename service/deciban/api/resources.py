@@ -6,6 +6,7 @@ from deciban.api.routing import ROUTES, Route
 
 RESOURCES = (
     "versions",
+    "configuration",
     "evidence",
     "cases",
     "evaluation",

@@ -164,7 +164,7 @@ def _conditions(
                 other = reports.alias()
                 yield sa.exists().where(other.c.case_key == key, other.c[name] == fold(value))
             case "id_prefix":
-                yield cases.c.id.between(value, value + "\U0010ffff")
+                yield (cases.c.id >= value) & (cases.c.id < value + "\U0010ffff")
             case "min_probability":
                 yield cases.c.probability >= value
             case "max_probability":

@@ -58,7 +58,7 @@ def implied_thresholds(costs: Mapping[str, Vector], prior: Vector) -> list[Thres
     """
     rest = expected_costs({action: row[1:] for action, row in costs.items()}, prior[1:])
     lines = {action: (rest[action], row[0]) for action, row in costs.items()}
-    current = cheapest_when_false(lines)
+    current = min(lines, key=lambda action: (lines[action], action))
     thresholds: list[Threshold] = []
     while True:
         if_false, if_true = lines[current]
