@@ -63,7 +63,7 @@ class Api:
             data = json.dumps(body).encode()
         url = f"{path}?{urlencode(query)}" if query else path
         reply = self._transport(method, url, data, headers)
-        _check_against_document(method, path, reply)
+        _check_against_document(method, path.partition("?")[0], reply)
         return reply
 
     def call(self, method, path, body=None, status=None, **options):
@@ -87,7 +87,7 @@ class Api:
         """Every item of a list, through all its pages."""
         found = []
         while True:
-            page = self.get(path, **query)
+            page = self.get(f"{path}?{urlencode(query)}")
             found += page["items"]
             if page["next"] is None:
                 return found
