@@ -1,6 +1,8 @@
 """The application factory, and the server that runs it."""
 
+import resource
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flask import Flask, redirect
@@ -14,6 +16,7 @@ from deciban.api.observing import observed
 from deciban.api.resources import all_routes
 from deciban.settings import Settings
 from deciban.ui import pages
+from deciban.workers import serving
 from deciban.workers.supervisor import supervise
 
 
@@ -39,8 +42,10 @@ class Server(BaseApplication):  # type: ignore[misc]
         self._options = {
             "bind": bind,
             "workers": workers,
-            "worker_class": "gthread",
-            "threads": 64,
+            "worker_class": serving.Worker,
+            "pre_fork": serving.assign_slot,
+            "threads": serving.CONNECTIONS,
+            "worker_connections": 2 * serving.CONNECTIONS,  # idle ones need no thread
             "keepalive": 75,
             "limit_request_line": 8190,
             "control_socket_disable": True,
@@ -55,6 +60,9 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         """Runs in each worker, after the fork."""
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # the usual limit of 1,024 is less than our connections
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(8192, most % (1 << 63)), most))
         configure_logs(self._settings)
         supervise(self._settings.data_dir)
         return create_app(Service(self._settings))

@@ -15,7 +15,9 @@ from deciban.settings import Settings
 
 @click.command()
 @click.option("--bind", default="127.0.0.1:8000", show_default=True, metavar="HOST:PORT")
-@click.option("--workers", default=2, show_default=True, type=click.IntRange(1), help="One a core.")
+@click.option(
+    "--workers", default=2, show_default=True, type=click.IntRange(1, 256), help="One a core."
+)
 def serve(bind: str, workers: int) -> None:
     """Migrate the database, then run the API, the pages and the background jobs."""
     address = re.fullmatch(r"(\[[0-9a-fA-F:]+\]|[\w.-]+):(\d{1,5})", bind)
