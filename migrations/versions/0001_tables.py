@@ -69,7 +69,6 @@ def create_tables() -> None:
     index("cases", "policy", "key")
     index("cases", "status", "key")
     index("cases", "status", "probability", "key")
-    index("cases", "token")
     partial_index("cases_flagged_conditional", "cases", "(flags & 2) <> 0", "key")
     partial_index("cases_flagged_conflict", "cases", "(flags & 16) <> 0", "key")
     partial_index("cases_flagged_duplicate", "cases", "(flags & 1) <> 0", "key")

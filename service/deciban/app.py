@@ -1,5 +1,6 @@
 """The application factory, and the server that runs it."""
 
+import gc
 import resource
 from collections.abc import Callable
 from contextlib import suppress
@@ -65,4 +66,8 @@ class Server(BaseApplication):  # type: ignore[misc]
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(8192, most % (1 << 63)), most))
         configure_logs(self._settings)
         supervise(self._settings.data_dir)
-        return create_app(Service(self._settings))
+        app = create_app(Service(self._settings))
+        # A batch makes many short-lived objects and no cycles, so collect seldom.
+        gc.freeze()
+        gc.set_threshold(50_000, 2, 5)
+        return app

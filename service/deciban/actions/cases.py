@@ -27,7 +27,7 @@ def open_case(service: Service, key: Key, document: Document) -> Reply:
         if ledger.get(case_id):
             return False
         policy = resolving.policy_named(ledger.catalog, document["policy"])
-        case = resolving.new_case(ledger.catalog, policy, case_id, document, resolving.new_chain())
+        case = resolving.new_case(ledger.catalog, policy, case_id, document, ledger.new_chain(now))
         case.open(document.get("details"), Stamp(key.name, now))
         ledger.add(case)
         return True

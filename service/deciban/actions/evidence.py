@@ -1,6 +1,6 @@
 """Posting evidence. `record` is the one write function; a single POST is a list of one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 import orjson
@@ -8,7 +8,7 @@ import orjson
 from deciban.actions import resolving
 from deciban.actions.batches import Reply, in_chunks
 from deciban.actions.service import Service
-from deciban.actions.transactions import change_cases
+from deciban.actions.transactions import change_each
 from deciban.actions.views import change_view, report_views
 from deciban.audit.case import Case
 from deciban.audit.entries import Entry, Stamp, digest
@@ -74,26 +74,28 @@ def post_batch(
 def record(service: Service, postings: Sequence[Posting], one_request: bool) -> list[Recorded]:
     """Apply the postings in order, in one transaction. Each is applied whole or refused alone."""
 
-    def work(ledger: Ledger, now: int) -> list[Recorded]:
-        seen = _seen_before(ledger, postings)
-        results: list[Recorded] = []
-        for posting in postings:
+    results: dict[int, Recorded] = {}
+
+    def work(ledger: Ledger, now: int, ids: Collection[str]) -> None:
+        chosen = {place: one for place, one in enumerate(postings) if one.case in ids}
+        seen = _seen_before(ledger, chosen.values())
+        for place, posting in chosen.items():
             try:
-                results.append(_apply(ledger, seen, posting, now))
+                results[place] = _apply(ledger, seen, posting, now)
             except Problem as problem:
-                results.append(problem.with_traceback(None))
+                results[place] = problem.with_traceback(None)
             else:
                 if not one_request:
                     ledger.announce(ledger.held[posting.case].case)
-        return results
 
-    return change_cases(service, work, ids=[posting.case for posting in postings])
+    change_each(service, work, {posting.case for posting in postings})
+    return [results[place] for place in range(len(postings))]
 
 
 def _apply(ledger: Ledger, seen: Seen, posting: Posting, now: int) -> tuple[int, Entry]:
     document, case = posting.document, ledger.get(posting.case)
     if case is None:
-        case = _new_case(ledger, posting)
+        case = _new_case(ledger, posting, now)
     else:
         _check_same_question(case, document)
         if first := _first_time(seen, posting):
@@ -113,12 +115,12 @@ def _apply(ledger: Ledger, seen: Seen, posting: Posting, now: int) -> tuple[int,
     return 201, entry
 
 
-def _new_case(ledger: Ledger, posting: Posting) -> Case:
+def _new_case(ledger: Ledger, posting: Posting, now: int) -> Case:
     if "policy" not in posting.document:
         detail = f"There is no case '{posting.case}'. To open it, send `policy` with this report."
         raise Problem.at(["policy"], detail, 404)
     policy = resolving.policy_named(ledger.catalog, posting.document["policy"])
-    chain = resolving.new_chain()
+    chain = ledger.new_chain(now)
     return resolving.new_case(ledger.catalog, policy, posting.case, posting.document, chain)
 
 
@@ -130,7 +132,7 @@ def _check_same_question(case: Case, document: Document) -> None:
             raise Problem.at([field], detail + "another case id.", 409)
 
 
-def _seen_before(ledger: Ledger, postings: Sequence[Posting]) -> Seen:
+def _seen_before(ledger: Ledger, postings: Iterable[Posting]) -> Seen:
     held = ledger.held
     ids = {
         (held[posting.case].key, report_id): posting.case

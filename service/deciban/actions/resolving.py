@@ -66,10 +66,6 @@ def new_case(
     return Case(case_id, chain, evidence, segment and fold(segment), own)
 
 
-def new_chain() -> Chain:
-    return Chain(urandom(16).hex())
-
-
 def readings(document: Document, at: Path = ()) -> Mapping[str, str | float]:
     """What a report says, by test: a result's name or a value."""
     if "findings" in document:

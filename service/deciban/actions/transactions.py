@@ -10,12 +10,15 @@ from deciban.actions.service import Service
 from deciban.audit.case import Case
 from deciban.audit.entries import Chain, Entry
 from deciban.schemas.problems import Problem
-from deciban.storage import cases, configuration, reports
+from deciban.storage import cases, changes, configuration, reports
 from deciban.storage.catalog import LEASE, Catalog
+from deciban.storage.changes import Changes
 from deciban.storage.ledger import Ledger
 from deciban.storage.reports import StoredReport
 
 T = TypeVar("T")
+
+_WORTH_A_DRAFT = 32
 
 
 def change_cases(
@@ -38,9 +41,7 @@ def change_cases(
             ledger.hold_keys(keys)
         else:
             ledger.hold(ids)
-        now = service.now()
-        _expire(ledger, now)
-        result = work(ledger, now)
+        result = work(ledger, _expire(ledger, service.now()))
         if not dry_run:
             ledger.save()
         return result
@@ -49,6 +50,38 @@ def change_cases(
         return service.database.write(transact)
     with service.database.snapshot() as connection:
         return transact(connection)
+
+
+def change_each(
+    service: Service, work: Callable[[Ledger, int, Collection[str]], None], ids: Collection[str]
+) -> None:
+    """Like `change_cases`, for work that treats each of the cases that it is given apart.
+
+    Many cases are first worked on with no lock, while other writers use the database. Only those
+    that another writer changed meanwhile are worked on again, under the lock.
+    """
+    if len(ids) < _WORTH_A_DRAFT:
+        change_cases(service, lambda ledger, now: work(ledger, now, ids), ids=ids)
+        return
+
+    def worked(ledger: Ledger, some: Collection[str]) -> dict[str, Changes]:
+        ledger.hold(some)
+        work(ledger, _expire(ledger, service.now()), some)
+        return ledger.changes()
+
+    catalog = service.catalog()
+    with service.database.snapshot() as connection:
+        draft = Ledger(connection, catalog, locking=False)
+        drafted = worked(draft, ids)
+    stale: set[str] = set()  # kept across attempts: a case once redone is redone every time
+
+    def transact(connection: sa.Connection) -> None:
+        stale.update(draft.overtaken(connection, ids))
+        redone = worked(Ledger(connection, catalog), stale) if stale else {}
+        kept = [one for case_id, one in drafted.items() if case_id not in stale]
+        changes.write(connection, [*kept, *redone.values()])
+
+    service.database.write(transact)
 
 
 def change_case(service: Service, case_id: str, work: Callable[[Ledger, Case, int], T]) -> T:
@@ -78,7 +111,7 @@ def entry_of(ledger: Ledger, case: Case, seq: int) -> Entry:
     return cases.entries_at(ledger.connection, [place])[place]
 
 
-def _expire(ledger: Ledger, now: int) -> None:
+def _expire(ledger: Ledger, now: int) -> int:
     due = [held for held in ledger.held.values() if held.case.is_overdue(now)]
     if due:
         expiring = [
@@ -90,6 +123,7 @@ def _expire(ledger: Ledger, now: int) -> None:
         live = reports.live_of_tests(ledger.connection, expiring)
         for held in due:
             held.case.expire([row.report() for row in live[held.key]], now)
+    return now
 
 
 def change_configuration(service: Service, work: Callable[[sa.Connection, Catalog, Chain], T]) -> T:

@@ -72,6 +72,8 @@ class ChainChecker:
         if body["format"] != FORMAT or body.get("rules", RULES) != RULES:
             raise BadEntry("it is in a newer format. Upgrade deciban to verify it")
         if self._last and self._last.body["case"] != body["case"]:
+            if (body["case"] or "") < (self._last.body["case"] or ""):
+                raise BadEntry("it is out of order: chains come once each, by rising token")
             self.finish()
         self._check_link(entry, position)
         if entry.private_text is not None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 from http import HTTPStatus
 from itertools import islice
 from typing import Any
 
-from marshmallow import Schema, ValidationError
+from marshmallow import Schema, ValidationError, missing
 
 Document = dict[str, Any]
 
@@ -52,9 +53,22 @@ def fault(path: Sequence[str | int], message: str) -> ValidationError:
 
 def load(schema: Schema, data: object) -> Any:
     try:
+        if isinstance(data, dict) and data.keys() <= schema.fields.keys():
+            return _narrowed(schema, frozenset(data)).load(data)
         return schema.load(data)  # type: ignore[arg-type]
     except ValidationError as error:
         raise as_problem(error, schema) from None
+
+
+@lru_cache(maxsize=256)
+def _narrowed(schema: Schema, sent: frozenset[str]) -> Schema:
+    """Without the optional fields that were not sent, which take marshmallow half its time."""
+    needed = [
+        name
+        for name, field in schema.fields.items()
+        if name in sent or field.required or field.load_default is not missing
+    ]
+    return type(schema)(only=needed)
 
 
 def as_problem(error: ValidationError, schema: Schema | None = None) -> Problem:

@@ -15,9 +15,12 @@ from deciban.weighing.flags import KINDS
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Observation
 
+KEY_BITS = 10
+"""A case's key is its opening time shifted by this much, plus a little to tell cases apart."""
+
 LASTING = ("id", "policy", "segment", "prior", "details")
 # Updating an indexed column costs a write to the index even if its value is the same, so the
-# columns that seldom change are updated apart.
+# columns that seldom change are left out unless they have.
 OFTEN = ("seq", "head", "updated_at", "probability", "reports", "state")
 SELDOM = (
     "policy_version",
@@ -34,6 +37,10 @@ COLUMNS = [
 ]
 
 _BITS = {kind: 1 << index for index, kind in enumerate(KINDS)}
+
+
+def key_in(token: str) -> int:
+    return int(token[:16], 16)
 
 
 def flags_in(bits: int) -> list[str]:

@@ -1,5 +1,6 @@
 """Reading cases and their entries, singly and in filtered lists."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ from deciban.audit.entries import Entry
 from deciban.audit.replay import Versions
 from deciban.schemas.cases import STATUSES
 from deciban.storage import case_rows, rows
-from deciban.storage.ledger import KEY_BITS
+from deciban.storage.case_rows import KEY_BITS
 from deciban.storage.tables import cases, entries, has_flag, log, outbox, reports
 from deciban.weighing.names import fold
 
@@ -26,7 +27,9 @@ _SHOWN = sa.select(*(c for c in cases.c if c.name != "state"), entries.c.entry).
     cases, entries, (entries.c.case_key == cases.c.key) & (entries.c.seq == cases.c.seq)
 )
 _SHOWN_BY_ID = _SHOWN.where(cases.c.id == sa.bindparam("id"))
-_BY_TOKEN = cases.select().where(cases.c.token == sa.bindparam("token"))
+_BY_TOKEN = cases.select().where(
+    cases.c.key == sa.bindparam("key"), cases.c.token == sa.bindparam("token")
+)
 _ENTRIES_AT = entries.select().where(rows.matching(entries.c.case_key, entries.c.seq))
 _ENTRIES = (
     sa.select(entries.c.entry, entries.c.private, log.c.position)
@@ -43,14 +46,14 @@ def shown(connection: sa.Connection, case_id: str) -> Row | None:
 
 def key_of(connection: sa.Connection, id_or_token: str) -> int | None:
     """By token too, which is how an erased case is still found in the trail."""
-    for column in cases.c.id, cases.c.token:
-        if key := connection.scalar(sa.select(cases.c.key).where(column == id_or_token)):
-            return int(key)
-    return None
+    row = shown(connection, id_or_token) or by_token(connection, id_or_token)
+    return row.key if row else None
 
 
 def by_token(connection: sa.Connection, token: str) -> Row | None:
-    return connection.execute(_BY_TOKEN, {"token": token}).first()
+    if not re.fullmatch("[0-7][0-9a-f]{31}", token):
+        return None
+    return connection.execute(_BY_TOKEN, {"key": case_rows.key_in(token), "token": token}).first()
 
 
 def ids_of(connection: sa.Connection, keys: Collection[int]) -> dict[int, str | None]:
@@ -173,7 +176,7 @@ def _conditions(
             case "since":
                 yield (key >= value << KEY_BITS) & (cases.c.opened_at >= value)
             case "until":
-                yield (key < (value + 1000) << KEY_BITS) & (cases.c.opened_at < value)
+                yield (key < (value + 10_000) << KEY_BITS) & (cases.c.opened_at < value)
 
 
 def erase(connection: sa.Connection, key: int, erasure_seq: int) -> None:

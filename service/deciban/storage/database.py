@@ -14,6 +14,7 @@ PATIENCE = 10
 """Seconds that a request waits for a lock or a connection before it is told to try again."""
 
 _ATTEMPTS = 20
+_RACES = ("23505", "40P01")  # PostgreSQL's unique_violation and deadlock_detected
 
 
 class Unavailable(Exception):
@@ -71,8 +72,8 @@ class Database(ABC):
             try:
                 with self.transaction() as connection:
                     return work(connection)
-            except sa.exc.IntegrityError as error:
-                if getattr(error.orig, "sqlstate", None) != "23505":  # unique_violation
+            except sa.exc.DBAPIError as error:
+                if getattr(error.orig, "sqlstate", None) not in _RACES:
                     raise
         raise Unavailable("Other writers keep opening the same cases.")
 

@@ -1,7 +1,8 @@
-"""The cases that one transaction works on: locked, changed in memory, then written together."""
+"""The cases that one transaction works on: read, changed in memory, then written together."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from os import urandom
 from random import getrandbits
 from typing import Any
 
@@ -9,23 +10,22 @@ import orjson
 import sqlalchemy as sa
 
 from deciban.audit.case import Case, Submission
-from deciban.audit.entries import Entry
+from deciban.audit.entries import Chain, Entry
 from deciban.schemas.problems import Document
 from deciban.schemas.times import format_time
 from deciban.storage import case_rows, rows
 from deciban.storage.catalog import Catalog
-from deciban.storage.configuration import entry_rows
-from deciban.storage.tables import cases, entries, outbox, reports
-
-KEY_BITS = 10
-"""A case's key is its opening time shifted by this much, plus a little to tell cases apart."""
+from deciban.storage.changes import Changes, write
+from deciban.storage.tables import cases
 
 _SELECT = sa.select(*case_rows.COLUMNS)
 _BY_ID = _SELECT.where(rows.matching(cases.c.id))
 _BY_KEY = _SELECT.where(rows.matching(cases.c.key), cases.c.id.is_not(None))
+_PLACES = sa.select(cases.c.id, cases.c.key, cases.c.seq).where(rows.matching(cases.c.id))
 # Every writer locks in the order of keys, so that none can deadlock another.
 _LOCKING = {
-    query: query.order_by(cases.c.key).with_for_update(of=cases) for query in (_BY_ID, _BY_KEY)
+    query: query.order_by(cases.c.key).with_for_update(of=cases)
+    for query in (_BY_ID, _BY_KEY, _PLACES)
 }
 
 
@@ -33,23 +33,24 @@ _LOCKING = {
 class Held:
     key: int
     case: Case
-    stored: Sequence[Any] | None
-    """Its seldom-changing columns as they were read. None for a new case."""
+    seq: int
+    """As it was read. 0 for a new case."""
+    seldom: Sequence[Any]
     announced: str
     """The action that webhooks last heard of."""
+    reports: list[Sequence[Any]]
+    events: list[Sequence[Any]]
 
 
 @dataclass(eq=False)
 class Ledger:
-    """With `locking` off it only reads, as for a dry run."""
+    """With `locking` off it works on a snapshot, for a dry run or a first draft."""
 
     connection: sa.Connection
     catalog: Catalog
     locking: bool = True
     held: dict[str, Held] = field(default_factory=dict)
-    _new_reports: list[Sequence[Any]] = field(default_factory=list)
-    _events: list[Sequence[Any]] = field(default_factory=list)
-    _offset: int = field(default_factory=lambda: getrandbits(KEY_BITS))
+    _offset: int = field(default_factory=lambda: getrandbits(case_rows.KEY_BITS))
 
     def hold(self, ids: Iterable[str]) -> None:
         self._hold(_BY_ID, set(ids))
@@ -64,18 +65,23 @@ class Ledger:
     def key(self, case: Case) -> int:
         return self.held[case.id].key
 
+    def new_chain(self, now: int) -> Chain:
+        """A token is the case's key, which says only when it opened, and 64 random bits."""
+        self._offset += 1
+        return Chain(f"{(now << case_rows.KEY_BITS) + self._offset:016x}{urandom(8).hex()}")
+
     def add(self, case: Case) -> None:
-        key = (case.chain.time << KEY_BITS) + self._offset + len(self.held)
-        self.held[case.id] = Held(key, case, None, case.evidence.policy.default_action)
+        key, action = case_rows.key_in(case.chain.token or ""), case.evidence.policy.default_action
+        self.held[case.id] = Held(key, case, 0, (), action, [], [])
 
     def add_reports(
         self, case: Case, sent: Sequence[Submission], entry: Entry, fingerprint: str | None
     ) -> None:
-        key, chain, actor = self.key(case), case.chain, entry.body["actor"]
+        held, chain, actor = self.held[case.id], case.chain, entry.body["actor"]
         for report, made in zip(sent, entry.body["reports"], strict=True):
-            self._new_reports.append(
+            held.reports.append(
                 (
-                    key,
+                    held.key,
                     report.id,
                     made["number"],
                     chain.seq,
@@ -96,62 +102,42 @@ class Ledger:
     def announce(self, case: Case) -> None:
         """Queue an event if the action differs from the last one announced.
 
-        `save` does this for every case. Call it sooner where one request's changes end.
+        `changes` does this for every case. Call it sooner where one request's changes end.
         """
         held = self.held[case.id]
         previous, held.announced = held.announced, case.action
         if self.catalog.webhooks and previous != case.action and case.status != "erased":
-            body = orjson.dumps(_event(case, previous)).decode()
+            body, chain = orjson.dumps(_event(case, previous)).decode(), case.chain
             for webhook in self.catalog.webhooks:
-                self._events.append(
-                    (held.key, case.chain.seq, webhook, body, 0, case.chain.time, None)
+                held.events.append((held.key, chain.seq, webhook, body, 0, chain.time, None))
+
+    def changes(self) -> dict[str, Changes]:
+        """The rows to write, by case."""
+        changed = {}
+        for case_id, held in self.held.items():
+            if held.case.chain.written:
+                self.announce(held.case)
+                changed[case_id] = Changes(
+                    held.key, held.case, held.seldom, held.reports, held.events
                 )
+        return changed
 
     def save(self) -> None:
-        opened, often, seldom, written, ended = [], [], [], [], []
-        for held in self.held.values():
-            key, case = held.key, held.case
-            if not case.chain.written:
-                continue
-            self.announce(case)
-            written += entry_rows(key, case.chain)
-            if held.stored is None:
-                opened.append(_new_row(key, case))
-            else:
-                often.append((key, *case_rows.often(case)))
-                if (now := case_rows.seldom(case)) != held.stored:
-                    seldom.append((key, *now))
-            for entry in case.chain.written:
-                if entry.private and "ids" in entry.private:
-                    ended += [(key, id_, entry.body["kind"]) for id_ in entry.private["ids"]]
-        connection = self.connection
-        # In order of id, for the same reason that locks are taken in order.
-        rows.insert(connection, cases, sorted(opened, key=lambda row: row[1]))
-        rows.update(connection, cases, case_rows.OFTEN, often)
-        rows.update(connection, cases, case_rows.SELDOM, seldom)
-        rows.insert(connection, entries, written)
-        rows.insert(connection, reports, self._new_reports)
-        rows.update(connection, reports, ("ended",), ended)
-        rows.insert(connection, outbox, self._events)
-        self.held, self._new_reports, self._events = {}, [], []
+        write(self.connection, self.changes().values())
+        self.held = {}
+
+    def overtaken(self, connection: sa.Connection, ids: Collection[str]) -> set[str]:
+        """Lock the cases of a draft, and return those that have changed since it read them."""
+        found = connection.execute(_LOCKING[_PLACES], rows.packed([(id_,) for id_ in ids])).all()
+        now = {id_: (key, seq) for id_, key, seq in found}
+        then = {id_: (held.key, held.seq) for id_, held in self.held.items() if held.seq}
+        return {id_ for id_ in ids if now.get(id_) != then.get(id_)}
 
     def _hold(self, query: sa.Select[*tuple[Any, ...]], wanted: Collection[str | int]) -> None:
-        query = _LOCKING[query] if self.locking else query
+        query, versions = _LOCKING[query] if self.locking else query, self.catalog.versions
         for row in self.connection.execute(query, rows.packed([(one,) for one in wanted])).all():
-            case = case_rows.restore(row, self.catalog.versions)
-            self.held[case.id] = Held(row[0], case, row[-len(case_rows.SELDOM) :], case.action)
-
-
-def _new_row(key: int, case: Case) -> tuple[Any, ...]:
-    details = (case.chain.written[0].private or {}).get("details")
-    return (
-        key,
-        case.chain.token,
-        case.chain.time,
-        *case_rows.lasting(case, details),
-        *case_rows.often(case),
-        *case_rows.seldom(case),
-    )
+            case, seldom = case_rows.restore(row, versions), row[-len(case_rows.SELDOM) :]
+            self.held[case.id] = Held(row[0], case, case.chain.seq, seldom, case.action, [], [])
 
 
 def _event(case: Case, previous: str) -> Document:

@@ -79,7 +79,6 @@ cases = sa.Table(
     optional("outcome"),
     optional("reports_at_outcome", sa.Integer),
     sa.Index(None, "id", unique=True),
-    sa.Index(None, "token"),
     sa.Index(None, "policy", "key"),
     sa.Index(None, "action", "key"),
     sa.Index(None, "status", "key"),
