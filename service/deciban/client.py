@@ -11,30 +11,32 @@ import ipaddress
 import json
 import os
 import random
+import secrets
 import time
-import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
-from typing import Any, Self, TypedDict, cast
+from typing import Any, NotRequired, Self, TypedDict, TypeVar, cast
 from urllib.parse import quote, urlsplit
 
 import requests
 
 DEFAULT_URL = "http://127.0.0.1:8000"
-BATCH_SIZE = 1000
+REPORTS_A_BATCH = 2000
 FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
 # The first two were turned away unread. After the others, the work may have been done.
 NOT_STARTED, MAYBE_DONE = (429, 503), (502, 504)
 
 Document = dict[str, Any]
+Item = TypeVar("Item")
 
 
 class Decision(TypedDict):
     action: str
     threshold: float | None
     robust: bool | None
+    hypothesis: NotRequired[str]
+    conflict: NotRequired[bool]
 
 
 class Assessment(TypedDict):
@@ -44,22 +46,39 @@ class Assessment(TypedDict):
     range: list[float] | None
     naive_probability: float
     decision: Decision
+    assumed: dict[str, str]
 
 
-class Case(Assessment):
+class CaseSummary(Assessment):
     id: str
     policy: str
     policy_version: int
     status: str
+    seq: int
+
+
+class Case(CaseSummary):
+    flags: list[str]
+    report_count: int
+    segment: str | None
+    prior: Document | None
+    details: Document | None
+    decided: Document | None
+    outcome: str | None
+    token: str
+    opened_at: str
+    updated_at: str
 
 
 class Evaluation(Assessment):
+    policy: str
+    policy_version: int
     reports: list[Document]
 
 
 class Reply(TypedDict):
     reports: list[Document]
-    case: Case
+    case: CaseSummary
     receipt: Document
 
 
@@ -82,8 +101,8 @@ class Problem(DecibanError):
 
     def __str__(self) -> str:
         summary = self.problem.get("detail") or self.problem.get("title") or f"HTTP {self.status}"
-        causes = (f"  {error.get('pointer', '')}: {error['detail']}" for error in self.errors)
-        return "\n".join([summary, *causes])
+        causes = [f"  {error['pointer']}: {error['detail']}" for error in self.errors]
+        return "\n".join([summary, *causes[1:]])  # The summary already gives the first.
 
 
 class Client:
@@ -127,6 +146,11 @@ class Client:
     ) -> Document:
         return self.call("PUT", route("policies", name), policy, dry_run=dry_run or None)
 
+    def apply(self, configuration: Mapping[str, Any], *, dry_run: bool = False) -> Document:
+        """Publish `tests` and `policies`, each by name, all or none."""
+        path, query = route("configuration"), {"dry_run": dry_run}
+        return _document(self.send("POST", path, configuration, query=query, safe=True))
+
     def test(self, name: str) -> Document:
         return self.call("GET", route("tests", name))
 
@@ -139,8 +163,9 @@ class Client:
     def policies(self) -> Iterator[Document]:
         return self.pages(route("policies"))
 
-    def open_case(self, case: str, policy: str, **fields: Any) -> Document:
-        return self._post(route("cases"), {"id": case, "policy": policy, **fields})
+    def open_case(self, case: str, policy: str, **fields: Any) -> Case:
+        body = {"id": case, "policy": policy, **fields}
+        return cast(Case, self._post(route("cases"), body, safe=True))
 
     def case(self, case: str, *, as_of: datetime | int | str | None = None) -> Case:
         return cast(Case, self.call("GET", route("cases", case), as_of=as_of))
@@ -173,9 +198,9 @@ class Client:
         path = route("cases", case, "evidence", report, "retraction")
         return self._post(path, {"reason": reason, **fields})
 
-    def decide(self, case: str, action: str, seq: int, reason: str | None = None) -> Document:
-        body = {"action": action, "seq": seq, "reason": reason}
-        return self._post(route("cases", case, "decision"), body)
+    def decide(self, case: str, action: str, seq: int, **fields: Any) -> Document:
+        body = {"action": action, "seq": seq, **fields}
+        return self._post(route("cases", case, "decision"), body, safe=True)
 
     def outcome(self, case: str, hypothesis: str) -> Document:
         return self._post(route("cases", case, "outcome"), {"hypothesis": hypothesis}, safe=True)
@@ -197,6 +222,15 @@ class Client:
     def reweigh(self, reason: str, **filters: Any) -> Document:
         return self._bulk(route("reweighings"), {"reason": reason, **filters})
 
+    def create_key(self, name: str, role: str, **fields: Any) -> Document:
+        return self._post(route("keys"), {"name": name, "role": role, **fields})
+
+    def keys(self) -> Iterator[Document]:
+        return self.pages(route("keys"))
+
+    def revoke_key(self, name: str) -> None:
+        self.call("DELETE", route("keys", name))
+
     def pages(self, path: str, **query: Any) -> Iterator[Document]:
         """Every item of a list, fetched a page at a time as it is needed."""
         while True:
@@ -209,7 +243,7 @@ class Client:
     def call(
         self, method: str, path: str, body: Mapping[str, Any] | None = None, /, **query: Any
     ) -> Document:
-        """Any JSON call, such as `call("DELETE", route("keys", "gateway"))`."""
+        """Any JSON call, such as `call("GET", route("webhooks"))`."""
         return _document(self.send(method, path, body, query=query))
 
     def send(
@@ -268,8 +302,8 @@ class Client:
     def _batch(
         self, path: str, items: Iterable[Mapping[str, Any]], **shared: Any
     ) -> list[Document]:
-        replies, remaining = [], map(_given, items)
-        while chunk := list(islice(remaining, BATCH_SIZE)):
+        replies = []
+        for chunk in in_batches(map(_given, items), _reports_in):
             replies += self._post(path, {**shared, "items": chunk}, safe=True)["items"]
         return replies
 
@@ -312,6 +346,19 @@ def route(*segments: str) -> str:
     return "/".join(["/v1", *quoted])
 
 
+def in_batches(items: Iterable[Item], reports_in: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Batches that are quick to answer, however many reports an item holds."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += reports_in(item)
+        if size >= REPORTS_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 def _document(response: requests.Response) -> Document:
     try:
         return cast(Document, response.json()) if response.status_code != 204 else {}
@@ -323,9 +370,13 @@ def _given(fields: Mapping[str, Any]) -> Document:
     return {name: value for name, value in fields.items() if value is not None}
 
 
+def _reports_in(item: Document) -> int:
+    return len(item.get("findings") or item.get("evidence") or ()) or 1
+
+
 def _with_id(fields: Mapping[str, Any]) -> Document:
     """The id is chosen once, before any retry, so that the service can tell a resend."""
-    return {"id": uuid.uuid4().hex, **_given(fields)}
+    return {"id": secrets.token_hex(8), **_given(fields)}
 
 
 def _time(value: object) -> str:

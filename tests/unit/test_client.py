@@ -87,7 +87,7 @@ def test_a_report_is_retried_under_one_id_with_growing_waits(scripted):
 def test_a_call_that_may_have_been_done_is_not_made_again(scripted):
     scripted.script = [HANG_UP]
     with pytest.raises(Unreachable, match="No reply from"):
-        Client().decide("1", "block", seq=3)
+        Client().create_key("gateway", "reporter")
     assert len(scripted.seen) == 1
 
 
@@ -99,7 +99,8 @@ def test_retries_end_with_the_last_problem(scripted):
 
 
 def test_a_refusal_carries_its_problem_document(scripted):
-    problem = {"status": 422, "detail": "Bad.", "errors": [{"pointer": "/test", "detail": "Who?"}]}
+    errors = [{"pointer": "/id", "detail": "Bad."}, {"pointer": "/test", "detail": "Who?"}]
+    problem = {"status": 422, "detail": "/id: Bad.", "errors": errors}
     scripted.script = [(422, problem)]
     with pytest.raises(Problem, match=r"Bad\.\n  /test: Who\?") as raised:
         Client().report("1", "nope", "positive")

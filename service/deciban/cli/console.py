@@ -81,15 +81,6 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
 
 
-def percent(probability: float) -> str:
-    """Three figures, and never a 0% or 100% that would claim certainty."""
-    if probability < 1e-6:
-        return "<0.0001%"
-    if probability > 0.999:
-        return ">99.9%"
-    return f"{100 * probability:.3g}%"
-
-
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from deciban.cli.console import percent, print_table, say
+from deciban.cli.console import print_table, say
 from deciban.client import CaseSummary, Document
-from deciban.explaining.wording import factor
+from deciban.explaining.wording import factor, percent
 
 NEXT_TESTS_SHOWN = 3
 

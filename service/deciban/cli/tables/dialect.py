@@ -17,6 +17,11 @@ from deciban.cli.console import Failure
 class TableError(Failure):
     """The table, or one cell of it, cannot be read without guessing."""
 
+    def __init__(self, cause: str, row: int | None = None, column: str | None = None) -> None:
+        place = f"Row {row}" + (f", column {column!r}" if column else "")
+        super().__init__(cause if row is None else f"{place}: {cause}")
+        self.cause, self.row, self.column = cause, row, column
+
 
 @dataclass(frozen=True)
 class Dialect:

@@ -69,11 +69,12 @@ class Table:
         """The conventions that fit a whole column: one 31/01/2026 settles every 01/02/2026."""
         if (column, readings) not in self._settled:
             fitting: set[str] | None = None
-            for row in self:
-                text, cell = row.filled.get(column, ("", None))
-                with suppress(ValueError):
-                    if isinstance(cell, str) and (allowed := set(readings(text))):
-                        fitting = allowed if fitting is None else fitting & allowed
+            with suppress(TableError):  # A broken row is reported when the caller reaches it.
+                for row in self:
+                    text, cell = row.filled.get(column, ("", None))
+                    with suppress(ValueError):
+                        if isinstance(cell, str) and (allowed := set(readings(text))):
+                            fitting = allowed if fitting is None else fitting & allowed
             self._settled[column, readings] = fitting or set()
         return self._settled[column, readings]
 
@@ -138,8 +139,7 @@ class Row:
     filled: dict[str, tuple[str, Any]]  # By column: the cell as text, and as the file held it.
 
     def error(self, column: str | None, message: str) -> TableError:
-        place = f", column {column!r}" if column else ""
-        return TableError(f"Row {self.position}{place}: {message}")
+        return TableError(message, self.position, column)
 
     def text(self, column: str | None) -> str:
         if column not in self.filled:
@@ -168,6 +168,9 @@ class Row:
         if FLOAT_ID.fullmatch(text) and "float" in self.table.settled(column, _id_readings):
             return text.removesuffix(".0")
         return text
+
+    def is_number(self, column: str | None) -> bool:
+        return bool(cells.number_readings(self.text(column)))
 
     def number(self, column: str | None) -> float | None:
         if not (text := self.text(column)) or column is None:

@@ -1,0 +1,79 @@
+"""`deciban apply`: publish the tests and policies of a YAML file, showing the difference first."""
+
+import sys
+from difflib import unified_diff
+from hashlib import sha256
+from pathlib import Path
+
+import click
+import yaml
+
+from deciban.cli.console import Failure, connected, count, json_option, print_json, say
+from deciban.cli.yaml_file import YamlFile
+from deciban.client import Client, Document, Problem
+
+STYLES = {"+": "green", "-": "red", "@": "dim"}
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--dry-run", is_flag=True, help="Check the file and show the difference only.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first. Only a terminal is asked.")
+@json_option
+@connected
+def apply(client: Client, file: Path, dry_run: bool, yes: bool, as_json: bool) -> None:
+    """Publish the tests and policies in a YAML file, all or none.
+
+    The file has `tests` and `policies`, each by name, with the fields of the API. What it leaves
+    out stays as it is.
+    """
+    source = YamlFile(file)
+    if as_json:
+        print_json(_send(client, source, dry_run))
+        return
+    items = _send(client, source, dry_run=True)["items"]
+    changes = [item for item in items if item["changed"]]
+    for change in changes:
+        _show(change)
+    unchanged = f"{len(items) - len(changes):,} unchanged"
+    if not changes:
+        say(f"Nothing to publish: {unchanged}.")
+    elif dry_run:
+        say(f"Would publish {count(len(changes), 'version')}; {unchanged}.")
+    else:
+        if not yes and sys.stdin.isatty():
+            click.confirm(f"Publish {count(len(changes), 'version')}?", abort=True)
+        published = sum(item["changed"] for item in _send(client, source, dry_run=False)["items"])
+        say(f"Published {count(published, 'version')}; {unchanged}.", "bold")
+        if any(change["before"] for change in changes):
+            say("Existing cases keep their versions until they are re-weighed.")
+
+
+def _send(client: Client, source: YamlFile, dry_run: bool) -> Document:
+    try:
+        return client.apply(source.document, dry_run=dry_run)
+    except Problem as problem:
+        if not problem.errors:
+            raise
+        faults = [f"{source.place(e['pointer'])}: {e['detail']}" for e in problem.errors]
+        raise Failure("\n".join(["Nothing was published.", *faults])) from None
+
+
+def _show(change: Document) -> None:
+    version = change["version"]
+    step = f"version {version - 1} -> {version}" if change["before"] else "new"
+    say(f"{change['kind']} {change['name']} ({step})", "bold")
+    difference = unified_diff(_lines(change["before"]), _lines(change["after"]), n=4, lineterm="")
+    for line in list(difference)[3:]:
+        say(f"  {'...' if line[0] == '@' else line}", STYLES.get(line[0], ""))
+    say()
+
+
+def _lines(document: Document | None) -> list[str]:
+    if document is None:
+        return []
+    if "joint" in document:  # Thousands of weights would bury the rest.
+        digest = sha256(repr(document["joint"]).encode()).hexdigest()[:12]
+        document = {**document, "joint": f"a learned model ({digest})"}
+    text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=200)
+    return [f" {line}" for line in text.splitlines()]

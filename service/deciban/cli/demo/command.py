@@ -1,0 +1,67 @@
+"""Loading the scenarios, and telling one order's story from the service's own replies."""
+
+from pathlib import Path
+
+import click
+
+from deciban.cli import views
+from deciban.cli.console import Failure, connected, count, say
+from deciban.cli.demo.simulation import simulate
+from deciban.cli.yaml_file import YamlFile
+from deciban.client import Client, Document
+from deciban.explaining.wording import percent
+
+CASE = "demo-order-1042"
+STORY = [
+    ("The gateway sees many orders from one card.", "demo-velocity", "gateway"),
+    ("A retry delivers that alert a second time.", "demo-velocity", "gateway"),
+    ("The order comes from a device never seen before.", "demo-new-device", "device-sdk"),
+    ("It also comes through a proxy.", "demo-proxy", "ip-lookup"),
+]
+
+
+@click.command()
+@connected
+def demo(client: Client) -> None:
+    """Load simulated fraud and quality-control cases, and narrate one.
+
+    Everything that it makes is named demo-..., and stays in the audit trail. Running it again adds
+    nothing.
+    """
+    client.apply(YamlFile(Path(__file__).with_name("scenarios.yaml")).document)
+    cases = simulate()
+    _require(client.report_batch(item for case in cases for item in case.items()))
+    outcomes = ({"case": one.case, "hypothesis": one.outcome} for one in cases if one.outcome)
+    _require(client.outcome_batch(outcomes))
+    say(f"Loaded {count(len(cases), 'simulated case')} under demo-fraud and demo-qc.")
+    _narrate(client)
+    say("\nLook around", "bold")
+    say(f"  {client.url}/ui/cases/{CASE}")
+    say(f"  deciban show {CASE}")
+    say("  deciban cases --policy demo-fraud --action review")
+    say("  deciban cases --policy demo-qc --flag conflict")
+
+
+def _narrate(client: Client) -> None:
+    prior = client.evaluate("demo-fraud")["probability"]
+    say(f"\nOne more order, {CASE}, starts at a {percent(prior)} chance of fraud.")
+    for number, (event, test, source) in enumerate(STORY, 1):
+        reply = client.report(
+            CASE, test, "positive", policy="demo-fraud", source=source, id=f"r{number}"
+        )
+        (report,), case = reply["reports"], reply["case"]
+        say(f"\n{number}. {event}", "bold")
+        for flag in report["flags"]:
+            say(f"Flagged {flag['kind']}: {flag['message']}", "yellow")
+        odds, action = views.ratio(report["applied_ratio"]), case["decision"]["action"]
+        say(f"Odds {odds}: {percent(case['probability'])}, so {action}.")
+        if report["flags"]:
+            say(f"Multiplying every report would give {percent(case['naive_probability'])}.")
+    say("\nWhy", "bold")
+    say(client.explanation(CASE, as_of=reply["receipt"]["seq"])["text"])
+
+
+def _require(replies: list[Document]) -> None:
+    for reply in replies:
+        if reply["status"] >= 300:
+            raise Failure(f"The service refused a demo case: {reply['detail']}")

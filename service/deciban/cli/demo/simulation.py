@@ -1,0 +1,72 @@
+"""Cases drawn from a fixed seed, so that running the demo again sends the very same reports."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from deciban.client import Document
+
+ORDERS, UNITS = 400, 120
+SHARE_RESOLVED = 0.8
+
+
+@dataclass
+class Simulated:
+    case: str
+    policy: str
+    outcome: str | None
+    reports: list[tuple[str, bool, str, str | None]]
+    """Each a test, whether it fired, a source and an origin."""
+
+    def items(self) -> Iterator[Document]:
+        for number, (test, fired, source, origin) in enumerate(self.reports, 1):
+            yield {
+                "case": self.case,
+                "policy": self.policy,
+                "id": f"r{number}",
+                "test": test,
+                "result": "positive" if fired else "negative",
+                "source": source,
+                "origin": origin,
+            }
+
+
+def simulate() -> list[Simulated]:
+    chance = Random(1042)
+    orders = [_order(chance, f"demo-order-{2001 + number}") for number in range(ORDERS)]
+    return orders + [_unit(chance, f"demo-unit-{101 + number}") for number in range(UNITS)]
+
+
+def _order(chance: Random, case: str) -> Simulated:
+    fraud = chance.random() < 0.01
+    privacy_browser = chance.random() < 0.03
+    velocity = chance.random() < (0.9 if fraud else 0.05)
+    new_device = privacy_browser or chance.random() < (0.7 if fraud else 0.07)
+    proxy = privacy_browser or chance.random() < (0.55 if fraud else 0.02)
+    order = Simulated(case, "demo-fraud", _known(chance, "yes" if fraud else "no"), [])
+    order.reports += [
+        ("demo-velocity", velocity, "gateway", None),
+        ("demo-new-device", new_device, "device-sdk", None),
+        ("demo-proxy", proxy, "ip-lookup", None),
+    ]
+    if velocity and chance.random() < 0.4:
+        order.reports.append(("demo-velocity", True, "alert-bus", "gateway"))
+    return order
+
+
+def _unit(chance: Random, case: str) -> Simulated:
+    defective = chance.random() < 0.04
+    unit = Simulated(case, "demo-qc", _known(chance, "defective" if defective else "good"), [])
+    unit.reports.append(
+        ("demo-camera", chance.random() < (0.85 if defective else 0.07), "camera", None)
+    )
+    for run in "run-1", "run-2":  # Only a unit that leaks is tested again.
+        leaks = chance.random() < (0.95 if defective else 0.03)
+        unit.reports.append(("demo-leak", leaks, "leak-rig", run))
+        if not leaks:
+            break
+    return unit
+
+
+def _known(chance: Random, outcome: str) -> str | None:
+    return outcome if chance.random() < SHARE_RESOLVED else None

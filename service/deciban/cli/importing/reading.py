@@ -1,0 +1,171 @@
+"""From a row of a table to what it says about a case."""
+
+import json
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from marshmallow import ValidationError
+
+from deciban.cli.importing.vocabulary import Reading, Vocabulary
+from deciban.cli.tables import Row, Table, TableError, column_key
+from deciban.client import Document
+from deciban.schemas.evidence import EvidenceItemSchema
+from deciban.weighing.names import fold, listed
+from deciban.weighing.tests import INCONCLUSIVE
+
+# With a `test` column a row is one report. Without, every column but these is a test.
+ROW_FIELDS = ("id", "source", "origin", "observed_at", "details", "segment", "policy", "outcome")
+REPORT_FIELDS = ("test", "result", "value")
+
+_FIELDS = EvidenceItemSchema().fields
+
+
+@dataclass
+class Statement:
+    """What one row says, checked."""
+
+    case: str
+    row: int
+    about: Document
+    """The fields that its findings share: `id`, `source`, `origin`, `observed_at`, `details`."""
+    findings: dict[str, Reading]
+    segment: str | None
+    outcome: str | None
+
+
+class RowReader:
+    def __init__(self, table: Table, vocabulary: Vocabulary, source: str | None) -> None:
+        self._vocabulary, self._source = vocabulary, source
+        self.row_a_report = table.column("test") is not None
+        fields = ("case", *ROW_FIELDS, *(REPORT_FIELDS if self.row_a_report else ()))
+        self._column = {field: table.column(field) for field in fields}
+        others = [column for column in table.columns if column not in self._column.values()]
+        self._test_columns, self.unused = ([], others) if self.row_a_report else (others, [])
+        if self.row_a_report and not (self._column["result"] or self._column["value"]):
+            raise TableError("Beside a 'test' column there must be a 'result' or a 'value' column.")
+        # Silently dropping a misspelt `origin` or `source` would change how reports are weighed.
+        absent = [field for field, column in self._column.items() if column is None]
+        for column in self.unused:
+            for field in get_close_matches(column_key(column), absent, n=1, cutoff=0.8):
+                raise TableError(
+                    f"Is the column {column!r} meant to be {field!r}? "
+                    f"Pass --rename '{column}={field}' or --ignore '{column}'."
+                )
+
+    def read(self, row: Row) -> tuple[Statement | None, list[TableError]]:
+        """A statement unless the row says nothing or has faults, of which all are returned."""
+        faults: list[TableError] = []
+
+        def attempt(read: Any, *arguments: Any) -> Any:
+            try:
+                return read(row, *arguments)
+            except TableError as fault:
+                faults.append(fault)
+
+        case = attempt(self._field, "case")
+        about = {
+            field: value
+            for field in ("id", "source", "origin", "observed_at", "details")
+            if (value := attempt(self._field, field)) is not None
+        }
+        if self._source:
+            about.setdefault("source", self._source)
+        if self.row_a_report:
+            found = [attempt(self._report)]
+        else:
+            filled = (column for column in self._test_columns if column in row.filled)
+            found = [attempt(self._finding, column, column, column) for column in filled]
+        findings = dict(filter(None, found))
+        segment, outcome = attempt(self._segment), attempt(self._outcome)
+        if "case" not in row.filled and (findings or outcome):
+            faults.append(row.error("case", "It is blank, so the row belongs to no case."))
+        attempt(self._check_policy)
+        if faults or not (findings or outcome):
+            return None, faults
+        return Statement(case, row.position, about, findings, segment, outcome), []
+
+    def _field(self, row: Row, field: str) -> Any:
+        """A cell as the API takes it, held to the API's own rules for that field."""
+        column = self._column[field]
+        if column is None or column not in row.filled:
+            return None
+        value: Any
+        if field == "observed_at":
+            value = (moment := row.time(column)) and moment.isoformat()
+        elif field == "details":
+            value = _details(row.text(column))
+        else:
+            value = row.id(column)
+        try:
+            _FIELDS[field].deserialize(value)
+        except ValidationError as error:
+            raise row.error(column, str(error.messages[0])) from None
+        return value
+
+    def _report(self, row: Row) -> tuple[str, Reading] | None:
+        test, result, value = (self._column[field] for field in REPORT_FIELDS)
+        if result in row.filled and value in row.filled:
+            fix = f"Keep one, or pass --ignore '{result}' or --ignore '{value}'."
+            raise row.error(value, f"The row has both a result and a value. {fix}")
+        column = value if value in row.filled else result
+        if column is None or column not in row.filled:
+            return None
+        if test not in row.filled:
+            raise row.error(test, "It is blank, so the result belongs to no test.")
+        return self._finding(row, row.text(test), test, column)
+
+    def _finding(self, row: Row, name: str, named_in: str, column: str) -> tuple[str, Reading]:
+        vocabulary = self._vocabulary
+        test = vocabulary.test_named(name)
+        if refusal := vocabulary.refusal(test, INCONCLUSIVE):
+            hint = "" if self.row_a_report else f" If this is no test, pass --ignore '{column}'."
+            raise row.error(named_in, refusal + hint)
+        reading = self._reading(row, test, column)
+        timed = self._column["observed_at"] in row.filled
+        tried = reading if isinstance(reading, str) else 0.0
+        if refusal := vocabulary.refusal(test, tried, timed):
+            if not vocabulary.refusal(test, tried):
+                raise row.error("observed_at", refusal)
+            if isinstance(reading, str):
+                refusal += f" If that means not tested, pass --blank '{reading[:80]}'."
+            raise row.error(column, refusal)
+        return test, reading
+
+    def _reading(self, row: Row, test: str, column: str) -> Reading:
+        vocabulary, text = self._vocabulary, row.text(column)
+        if column == self._column.get("value") or (
+            vocabulary.takes_values(test)
+            and (row.is_number(column) or vocabulary.refusal(test, text))
+        ):
+            return row.number(column) or 0.0
+        if text.endswith(".0") and not vocabulary.refusal(test, text[:-2]):
+            return text[:-2]  # pandas writes the result 1 as 1.0 once its column has a blank.
+        return text
+
+    def _segment(self, row: Row) -> str | None:
+        column = self._column["segment"]
+        if (segment := row.text(column)) and (refusal := self._vocabulary.segment_refusal(segment)):
+            raise row.error(column, refusal)
+        return fold(segment) or None
+
+    def _outcome(self, row: Row) -> str | None:
+        column, names = self._column["outcome"], self._vocabulary.hypotheses
+        if not (text := row.text(column)):
+            return None
+        if outcome := names.get(fold(text)) or names.get(text.removesuffix(".0")):
+            return outcome
+        raise row.error(column, f"{text!r} is none of the hypotheses {listed(names.values())}.")
+
+    def _check_policy(self, row: Row) -> None:
+        column, policy = self._column["policy"], self._vocabulary.policy
+        if (named := row.text(column)) and fold(named) != fold(policy):
+            raise row.error(column, f"{named!r} is not the policy being imported, {policy!r}.")
+
+
+def _details(text: str) -> Any:
+    """A JSON object as it stands, and any other text as a note."""
+    try:
+        return json.loads(text) if text.startswith("{") else {"note": text}
+    except (ValueError, RecursionError):
+        return {"note": text}

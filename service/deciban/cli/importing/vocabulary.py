@@ -1,0 +1,50 @@
+"""Which tests, results, segments and outcomes a policy accepts.
+
+A reporter's key may not read tests or policies, but any key may evaluate. So each distinct finding
+is tried once in an evaluation, and the service's own rules and words do the checking.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+from deciban.cli.tables import column_key
+from deciban.client import Client, Problem
+from deciban.weighing.names import fold
+from deciban.weighing.tests import INCONCLUSIVE
+
+Reading = str | float
+"""A result's name, or a value for a test with bins."""
+
+ANY_TIME = "2000-01-01T00:00:00Z"
+REMEMBERED = 65_536
+
+
+class Vocabulary:
+    def __init__(self, client: Client, policy: str) -> None:
+        self._client = client
+        blank = client.evaluate(policy)
+        self.policy = blank["policy"]
+        self.hypotheses = {fold(name): name for name in blank["probabilities"]}
+        self.refusal = lru_cache(REMEMBERED)(self._refusal)
+        self.test_named = lru_cache(REMEMBERED)(self._test_named)
+        self.segment_refusal = lru_cache(REMEMBERED)(lambda name: self._try(segment=name))
+
+    def takes_values(self, test: str) -> bool:
+        return not self.refusal(test, 0.0)
+
+    def _test_named(self, name: str) -> str:
+        """The heading `Card Velocity` finds the test `card-velocity`. If none fits, it is kept."""
+        spellings = [name, *(column_key(name).replace("_", joint) for joint in "_- ")]
+        return next((test for test in spellings if not self.refusal(test, INCONCLUSIVE)), name)
+
+    def _refusal(self, test: str, reading: Reading, timed: bool = True) -> str:
+        return self._try(findings={test: reading}, observed_at=ANY_TIME if timed else None)
+
+    def _try(self, **evidence: Any) -> str:
+        try:
+            self._client.evaluate(self.policy, **evidence)
+        except Problem as problem:
+            if not problem.errors:
+                raise
+            return problem.errors[0]["detail"]
+        return ""
