@@ -49,4 +49,5 @@ class JointSchema(Strict):
     findings = Many(fields.Nested(JointFindingSchema), FINDINGS, 1, required=True)
     shares = Numbers(1, f"What 1, 2, … (up to {TESTS}) findings keep of their plain sum.")
     layers = Many(fields.Nested(JointLayerSchema), 3, required=True)
-    tail = Number(required=True, metadata=about("What is kept of a weight beyond 13 decibans."))
+    base_rates = Numbers(1, "Each hypothesis's share of the cases learned from.")
+    tail = Number(required=True, metadata=about("What is kept of the log-odds beyond 98%."))

@@ -4,8 +4,8 @@ For n findings, the log-likelihoods are
 
     shares[n - 1] * (the sum of what each weighs alone) + (the sum of the networks' outputs)
 
-with the tail damped. The networks correct for what the findings say about one another, so a lone
-finding needs none of this and weighs what it weighs alone.
+with the tail damped (see `tail_starts`). The networks correct for what the findings say about one
+another, so a lone finding needs none of this and weighs what it weighs alone.
 """
 
 from collections.abc import Mapping, Sequence
@@ -15,15 +15,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from deciban.weighing.names import fold, listed
+from deciban.weighing.odds import log_odds_of
 
 Array = NDArray[Any]
 
-TAIL_FROM = 3.0
-"""A hypothesis that trails the likeliest by more than this keeps only `tail` of the excess."""
 CROWDING = 0.25
 """The networks' input is divided by n to this power, so that few findings are still heard."""
 LARGEST = 1000
 """No number is larger, so nothing overflows and whole weights add up exactly in 32 bits."""
+
+
+def tail_starts(base_rates: Array) -> Array:
+    """The log-odds, at the base rates, beyond which a hypothesis keeps only `tail` of the excess.
+
+    That is about 98%, or a little above its own base rate if that is higher.
+    """
+    starts: Array = np.maximum(4.0, np.log(base_rates / (1 - base_rates)) + 1)
+    return starts
 
 
 class Joint:
@@ -51,6 +59,11 @@ class Joint:
         self._tail = float(_array("tail", document["tail"]))
         if not 0 < self._tail <= 1:
             raise ValueError("`tail` must be above 0 and at most 1.")
+        base_rates = _array("base_rates", document["base_rates"], len(hypotheses))
+        if not ((base_rates > 0) & (base_rates < 1)).all():
+            raise ValueError("`base_rates` must lie between 0 and 1.")
+        self._base = np.log(base_rates)
+        self._tail_starts = tail_starts(base_rates).tolist()
         layers = document["layers"]
         self._networks = _Networks(layers, len(findings), len(hypotheses)) if layers else None
 
@@ -64,9 +77,11 @@ class Joint:
         total *= self._shares[len(rows) - 1]
         if self._networks:
             total += self._networks.correction(rows)
-        weights = total.tolist()
-        knee = max(weights) - TAIL_FROM
-        return tuple([w if w >= knee else knee + self._tail * (w - knee) for w in weights])
+        weights, posterior = total.tolist(), (total + self._base).tolist()
+        best = posterior.index(max(posterior))
+        excess = log_odds_of(posterior, best) - self._tail_starts[best]
+        weights[best] -= (1 - self._tail) * max(excess, 0.0)
+        return tuple(weights)
 
 
 class _Networks:

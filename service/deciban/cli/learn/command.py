@@ -1,0 +1,87 @@
+"""The command itself."""
+
+import shlex
+import time
+from pathlib import Path
+
+import click
+
+from deciban.cli.console import Failure, connected, json_option, print_json, say
+from deciban.cli.learn.printing import print_labelling, print_report
+from deciban.cli.learn.reading import read_table
+from deciban.cli.tables import Dialect, Table, table_options
+from deciban.client import Client, Document, route
+
+POLL = 0.25
+QUIET_QUEUE = 10
+"""Seconds after which a fit that has not begun is worth a word."""
+
+
+@click.command()
+@click.argument(
+    "file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option("--policy", required=True, metavar="NAME", help="A new policy, or one to update.")
+@click.option(
+    "--prior",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    metavar="P",
+    help="Of the first hypothesis, if the cases are not a random sample.",
+)
+@click.option("--activate", is_flag=True, help="Publish what is learned, as new versions.")
+@click.option("--proposal", "id_", metavar="ID", help="Take up an earlier proposal. Fit nothing.")
+@table_options
+@json_option
+@connected
+def learn(
+    client: Client,
+    file: Path | None,
+    policy: str,
+    prior: float | None,
+    activate: bool,
+    id_: str | None,
+    dialect: Dialect,
+    as_json: bool,
+) -> None:
+    """Learn tests, a prior and their dependence from cases with known outcomes.
+
+    FILE is a table with `case`, `outcome` and one column a test. Without it, this learns from the
+    policy's stored outcomes. Nothing changes until the proposal is activated.
+    """
+    if id_ and (file or prior):
+        raise click.UsageError("--proposal is already fitted. Leave out FILE and --prior.")
+    if not id_:
+        request: Document = {"prior": prior} if prior else {}
+        if file:
+            request["table"] = read_table(Table(file, dialect), file.name, client.tests())
+        id_ = str(client.call("POST", route("policies", policy, "proposals"), request)["id"])
+        say(f"Fitting the proposal {id_}.", "dim", stderr=True)
+    path = route("policies", policy, "proposals", id_)
+    proposal = _finished(client, path)
+    if proposal["report"] and not as_json:
+        print_report(proposal)
+    if proposal["report"] and activate:
+        proposal |= client.send("POST", f"{path}/activation", safe=True).json()
+    if as_json:
+        print_json(proposal)
+    elif proposal["status"] == "activated":
+        say(f"\nActivated as version {proposal['policy_version']} of '{policy}'.", "bold")
+        if proposal["policy_version"] > 1:
+            say("Existing cases keep their versions until they are re-weighed.")
+    elif proposal["report"]:
+        say("\nNothing has changed yet. To activate this proposal:", "bold")
+        say(f"  deciban learn --policy {shlex.quote(policy)} --proposal {id_} --activate")
+    elif proposal["labelling"]:
+        print_labelling(proposal["labelling"])
+    if proposal["reason"]:
+        raise Failure(f"Nothing was learned. {proposal['reason']}")
+
+
+def _finished(client: Client, path: str) -> Document:
+    polls = 0
+    while (proposal := client.call("GET", path))["status"] in ("queued", "running"):
+        polls += 1
+        if polls == QUIET_QUEUE / POLL and proposal["status"] == "queued":
+            say("It is waiting its turn. The service fits one at a time.", "dim", stderr=True)
+        time.sleep(POLL)
+    return proposal

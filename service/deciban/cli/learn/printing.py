@@ -1,0 +1,97 @@
+"""A proposal's report, for a terminal."""
+
+from deciban.cli.console import count, percent, print_table, say
+from deciban.client import Document
+
+MODELS = {
+    "plain": "plain multiplication of the ratios",
+    "damped": "multiplication, damped as findings add up",
+    "network": "damped multiplication, corrected by small networks",
+}
+MOST_PAIRS = 5
+
+
+def print_labelling(labelling: Document) -> None:
+    if labelling["actions"]:
+        say("\nCases with an outcome, by action", "bold")
+        rows = (
+            (row["action"], f"{row['cases']:,}", f"{row['labelled']:,}", f"{row['share']:.0%}")
+            for row in labelling["actions"]
+        )
+        print_table(("Action", "Cases", "Labelled", "Share"), rows)
+
+
+def print_report(proposal: Document) -> None:
+    report, labelling = proposal["report"], proposal["labelling"]
+    say("Tests", "bold")
+    print_table(
+        ("Test", "Result", "Cases", "For", "Ratio", "95% interval"),
+        (
+            (test["test"], result, f"{sum(shown['counts'].values()):,}", *_ratio(shown))
+            for test in report["tests"]
+            for result, shown in test["results"].items()
+        ),
+    )
+    if report["left_out"]:
+        say("\nLeft out", "bold")
+        for name, reason in report["left_out"].items():
+            say(f"  {name}: {reason}")
+    if report["overlaps"]:
+        say("\nTests that overlap most", "bold")
+        print_table(
+            ("Test", "With", "Wrong together", "If independent"),
+            (
+                (*pair["tests"], f"{pair['wrong_together']:,}", f"{pair['expected']:,.0f}")
+                for pair in report["overlaps"][:MOST_PAIRS]
+            ),
+        )
+    print_labelling(labelling)
+    _print_scores(report["held_out"])
+
+    outcomes = ", ".join(f"{cases:,} {name}" for name, cases in report["outcomes"].items())
+    say(
+        f"\nLearned {count(len(report['tests']), 'test')} from {count(report['cases'], 'case')}: {outcomes}."
+    )
+    if unlabelled := labelling["cases"] - labelling["labelled"]:
+        say(f"Passed over {count(unlabelled, 'case')} with no outcome.")
+    prior, first = report["prior"], next(iter(report["outcomes"]))
+    chance = prior.get("probability") or prior["probabilities"][first]
+    say(f"Prior: {percent(chance)} for '{first}' ({prior['basis']}).")
+    say(f"Model: {MODELS[report['model']]}.")
+    for test in report["tests"]:
+        if test["kept"]:
+            say(f"The published test '{test['test']}' stays as it is. {test['kept']}")
+    for note in report["notes"]:
+        say(note)
+
+
+def _ratio(shown: Document) -> tuple[str, str, str]:
+    if shown["likelihood_ratio"] is None:
+        return "", "", ""
+    low, high = map(_figures, shown["interval"])
+    return shown["hypothesis"], _figures(shown["likelihood_ratio"]), f"{low} to {high}"
+
+
+def _figures(ratio: float) -> str:
+    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
+
+
+def _print_scores(held_out: Document) -> None:
+    say("\nOn held-out cases", "bold")
+    names = {"proposed": "Proposed", "plain": "Plain multiplication", "current": "Current policy"}
+    print_table(
+        ("Model", "Log loss", "Brier", "Rated above 99%", "Of those, wrong"),
+        (
+            (
+                name,
+                f"{scores['log_loss']:.3f}",
+                f"{scores['brier']:.3f}",
+                f"{scores['sure']:,}",
+                f"{scores['sure_but_wrong']:,}",
+            )
+            for key, name in names.items()
+            if (scores := held_out[key])
+        ),
+    )
+    if held_out["current"]:
+        say("If the current policy was learned from these cases, its score flatters it.", "dim")

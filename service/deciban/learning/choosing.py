@@ -1,0 +1,56 @@
+"""Choosing the simplest model that the cases bear out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from deciban.learning.fitting import fit, plain_document
+from deciban.learning.history import History
+from deciban.learning.overlaps import overlapping_pairs
+from deciban.learning.scores import losses, scores
+
+ENOUGH_CASES = 100
+ENOUGH_OF_EACH = 10
+"""Of the second commonest outcome."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str
+    """`plain`, `damped` or `network`."""
+    joint: dict[str, Any]
+    """For `plain`, one that only multiplies."""
+    notes: list[str]
+    overlaps: list[dict[str, Any]]
+    held_out: dict[str, Any]
+
+
+def choose(history: History) -> Choice:
+    # Sorted, so that the order of a table's rows cannot change the model.
+    history = history.take(np.lexsort((*history.codes.T, history.outcomes)))
+    enough = len(history) >= ENOUGH_CASES and np.sort(history.totals)[-2] >= ENOUGH_OF_EACH
+    fitted = fit(history, with_networks=bool(enough) and len(history.tests) > 1)
+    overlaps = overlapping_pairs(history)
+    plain_losses = losses(fitted.plain, history.outcomes)
+    gains = plain_losses - losses(fitted.joint, history.outcomes)
+    # Plain multiplication fails by a few huge errors, which a standard error alone would excuse.
+    beyond_chance = min(2 * gains.std() / len(gains) ** 0.5, 0.2 * plain_losses.mean())
+    notes = []
+    if not enough:
+        notes.append(
+            f"Too little data to learn how the tests depend on one another: that takes "
+            f"{ENOUGH_CASES} cases, with {ENOUGH_OF_EACH} each of two outcomes. This proposes a "
+            "simpler model. Learn again when there are more."
+        )
+    if gains.mean() > max(0 if overlaps else beyond_chance, 1e-9):
+        model = "network" if fitted.document["layers"] else "damped"
+        joint, posteriors = fitted.document, fitted.joint
+    else:
+        model, joint, posteriors = "plain", plain_document(history), fitted.plain
+        notes.append("No joint model did clearly better on held-out cases, so ratios multiply.")
+    held_out = {
+        "proposed": scores(posteriors, history.outcomes),
+        "plain": scores(fitted.plain, history.outcomes),
+    }
+    return Choice(model, joint, notes, overlaps, held_out)

@@ -1,0 +1,68 @@
+"""What is learned, written as the documents of tests and policies."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from deciban.learning.chance import share_interval
+from deciban.learning.history import History
+from deciban.weighing.odds import expit, logit
+
+Document = dict[str, Any]
+
+_ACCURACY = ("sensitivity", "specificity", "ratios", "intervals", "counts", "likelihoods")
+
+
+def draft_test(history: History, test: int, origin: str, before: Document) -> Document:
+    """The test as it was `before`, with its accuracy from the history."""
+    counts = history.counts[test]
+    # Counts must cover every hypothesis, and a sparse table may not.
+    form, table = (
+        ("counts", counts) if counts.any(0).all() else ("likelihoods", history.rates[test])
+    )
+    rows = [dict(zip(history.hypotheses, row, strict=True)) for row in table.tolist()]
+    return {
+        **{field: value for field, value in before.items() if field not in _ACCURACY},
+        "provenance": {"reference": f"Learned from {counts.sum():,} cases in {origin}"},
+        "hypotheses": list(history.hypotheses),
+        form: dict(zip(history.results[test], rows, strict=True)),
+    }
+
+
+def draft_prior(history: History, origin: str, stated: float | None) -> Document:
+    """A `stated` prior is the first hypothesis's. The others share the rest as in the history."""
+    shares, prior = history.prior.copy(), Document()
+    if stated is None:
+        prior["basis"] = f"{history.totals[0]:,} of {len(history):,} cases in {origin}"
+        low, high = share_interval(int(history.totals[0]), len(history))
+        if history.totals.all():
+            prior |= {"low": low, "high": high}
+    else:
+        prior["basis"] = f"Stated when learning from {origin}"
+        shares = np.append(stated, (1 - stated) * shares[1:] / shares[1:].sum())
+    if len(shares) == 2:
+        return {"probability": float(shares[0]), **prior}
+    return {"probabilities": dict(zip(history.hypotheses, shares.tolist(), strict=True)), **prior}
+
+
+def starting_actions(hypotheses: Sequence[str], prior: Document) -> tuple[Document, str]:
+    """A new policy's thresholds, and the same in words."""
+    advice = "They are only a start: set them from what each kind of error costs."
+    if len(hypotheses) > 2:
+        thresholds = [{"action": h, "hypothesis": h, "probability": 0.8} for h in hypotheses]
+        default = "undecided" if "review" in hypotheses else "review"
+        words = f"The thresholds name any hypothesis that reaches 80%, and otherwise '{default}'."
+    else:
+        # Where the hypothesis is rare, a case is worth a look long before it is likelier than not.
+        review = min(0.5, float(f"{expit(logit(prior['probability']) + 1.1):.2g}"))
+        thresholds = [
+            {"action": "review", "probability": review},
+            {"action": "block", "probability": 0.9},
+        ]
+        default = "allow"
+        words = (
+            f"The thresholds are 'review' when '{hypotheses[0]}' reaches {100 * review:g}%, "
+            "'block' at 90%, and otherwise 'allow'."
+        )
+    return {"default_action": default, "thresholds": thresholds}, f"{words} {advice}"
