@@ -1,0 +1,45 @@
+"""What changed from one version of a test or policy to the next."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import orjson
+
+from deciban.audit.entries import digest
+from deciban.schemas.problems import Document
+
+_NOT_CONTENT = ("name", "version", "published_at", "published_by", "results")
+
+
+class Difference(NamedTuple):
+    where: str
+    before: object
+    after: object
+
+
+def differences(before: Document, after: Document) -> list[Difference]:
+    """None stands for a value that is absent."""
+    old, new = (dict(_leaves(_content(document), ())) for document in (before, after))
+    return [
+        Difference(" / ".join(path), old.get(path), new.get(path))
+        for path in old | new
+        if old.get(path) != new.get(path)
+    ]
+
+
+def _content(document: Document) -> Document:
+    content = {name: value for name, value in document.items() if name not in _NOT_CONTENT}
+    if "joint" in content:  # thousands of weights, of which no single one means anything
+        fingerprint = digest(orjson.dumps(content["joint"], option=orjson.OPT_SORT_KEYS))
+        content["joint"] = f"learned model {fingerprint[:8]}"
+    return content
+
+
+def _leaves(value: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
+    if isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
+        value = {str(place): inner for place, inner in enumerate(value, start=1)}
+    if isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _leaves(inner, (*path, name))
+    else:
+        yield path, value

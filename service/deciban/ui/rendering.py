@@ -1,0 +1,86 @@
+"""The templates, and how they spell numbers and times."""
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from flask import url_for
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from deciban.explaining import wording
+from deciban.weighing.names import fold
+from deciban.weighing.odds import as_ratio, expit
+from deciban.weighing.policies import Policy
+
+FLAGS = {
+    "duplicate": "duplicate",
+    "conditional": "conditional",
+    "repeat": "repeat",
+    "shared_cause": "shared cause",
+    "conflict": "conflict",
+    "shared_source": "shared source",
+    "learned": "weighed jointly",
+}
+
+
+def times(ratio: float) -> str:
+    """What a ratio does to the odds."""
+    size = max(ratio, 1 / ratio)
+    sign = "÷" if ratio < 1 and wording.factor(size) != "1" else "×"
+    return f"{sign} {wording.factor(size)}"
+
+
+def share(part: float) -> str:
+    """A share of things counted, which unlike a probability may be none or all."""
+    return f"{part:.0%}" if part in (0, 1) else wording.percent(part)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def when(time: str) -> str:
+    moment = datetime.fromisoformat(time)
+    return f"{moment.day} {moment:%b %Y, %H:%M:%S} UTC"
+
+
+def plain(value: object) -> str:
+    """Any JSON value, with no quotes around mere text."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def named(row: Mapping[str, float], name: str) -> float:
+    """A row's number for a hypothesis, however the row spells it."""
+    return next(value for spelt, value in row.items() if fold(spelt) == fold(name))
+
+
+def twice(values: Iterable[str]) -> list[tuple[str, str]]:
+    """Options whose labels are their values."""
+    return [(value, value) for value in values]
+
+
+def tone(action: str, policy: Policy) -> str:
+    """How far an action is from the policy's default."""
+    if action == policy.default_action or action not in policy.actions:
+        return "calm"
+    return "high" if policy.thresholds and action == policy.thresholds[0].action else "raised"
+
+
+templates = Environment(
+    loader=PackageLoader("deciban.ui"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals.update(url_for=url_for, FLAGS=FLAGS, question=wording.question)
+templates.filters.update(
+    percent=wording.percent,
+    counted=wording.counted,
+    whole="{:,}".format,
+    at="{:.2f}%".format,
+    ratio=as_ratio,
+    chance=expit,
+    **{spell.__name__: spell for spell in (times, share, number, when, plain, named, twice, tone)},
+)

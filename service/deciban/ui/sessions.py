@@ -1,0 +1,51 @@
+"""Logins that hold on every node with nothing stored, and the tokens that forms carry."""
+
+import hmac
+from functools import cached_property
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from itsdangerous import BadData, URLSafeTimedSerializer
+
+from deciban.actions.service import Service
+from deciban.actions.setup import signing_key
+from deciban.storage.catalog import Key
+
+LIFETIME = 12 * 3600
+
+
+class Sessions:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+
+    def begin(self, key: Key) -> str:
+        """The cookie's value. It holds neither the key nor a hash to test guesses against."""
+        return self._cookies.dumps([key.name, self._mac("key", key.digest), token_urlsafe(12)])
+
+    def key_of(self, cookie: str) -> Key | None:
+        """None once it has lapsed or its key is revoked, even if a new key takes the name."""
+        try:
+            name, seal, _ = self._cookies.loads(cookie, max_age=LIFETIME)
+        except BadData:
+            return None
+        named = (key for key in self._service.catalog().keys.values() if key.name == name)
+        return next((key for key in named if seal == self._mac("key", key.digest)), None)
+
+    def form_token(self, holder: str) -> str:
+        """`holder` is a secret that only this visitor's browser sends."""
+        return self._mac("form", holder)
+
+    def _mac(self, purpose: str, text: str) -> str:
+        message = f"deciban pages/{purpose}/{text}".encode(errors="replace")
+        return hmac.new(self._secret, message, sha256).hexdigest()
+
+    @cached_property
+    def _secret(self) -> bytes:
+        key = signing_key(self._service.settings)
+        assert key, "start-up makes it"
+        return key.secret().encode()
+
+    @cached_property
+    def _cookies(self) -> URLSafeTimedSerializer:
+        secret = self._mac("cookie", "")
+        return URLSafeTimedSerializer(secret, signer_kwargs={"digest_method": sha256})

@@ -1,0 +1,38 @@
+"""The queue of cases."""
+
+from flask import Response
+
+from deciban.actions import reading
+from deciban.schemas.cases import STATUSES
+from deciban.schemas.problems import Document
+from deciban.ui.forms import QueueQuery
+from deciban.ui.visits import Visit
+from deciban.weighing.names import fold
+
+_QUERY = QueueQuery()
+
+
+def queue(visit: Visit) -> Response:
+    service, catalog = visit.service, visit.service.catalog()
+    # Whoever looks for one case wants it whatever its status.
+    status = visit.typed.get("status", "all" if "id_prefix" in visit.typed else "open")
+    order = visit.typed.get("order", "probability")
+    found: Document = {"items": [], "next": None}
+    with visit.keeping_refusal():
+        query = visit.load(_QUERY, status=None if status == "all" else status, order=order)
+        found = reading.list_cases(service, query)
+    policies = [catalog.policy(key) for key in sorted(catalog.policies) if visit.may("READ_ALL")]
+    return visit.page(
+        "queue.html",
+        rows=[
+            (case, catalog.versions.policy_at(fold(case["policy"]), case["policy_version"]))
+            for case in found["items"]
+        ],
+        next=found["next"],
+        status=status,
+        statuses=[*STATUSES, "all"],
+        policies=[policy.name for policy in policies],
+        actions=sorted({action for policy in policies for action in policy.actions}),
+        filtered=visit.typed.keys() & _QUERY.fields.keys() - {"status", "order", "cursor"},
+        any_case=bool(found["items"] or reading.list_cases(service, {"limit": 1})["items"]),
+    )

@@ -1,0 +1,39 @@
+"""Tests: where their numbers came from, and what they can do."""
+
+from flask import Response
+
+from deciban.actions import versions
+from deciban.schemas.queries import PageQuery
+from deciban.ui.charts.curves import PRIORS, Curve
+from deciban.ui.charts.ratios import ratios
+from deciban.ui.forms import WhatIfQuery
+from deciban.ui.views.versions import lineage
+from deciban.ui.visits import Visit
+
+_CURVES = 6
+
+
+def tests(visit: Visit) -> Response:
+    found = versions.list_current(visit.service, "test", visit.load(PageQuery()))
+    return visit.page("tests.html", found=found)
+
+
+def test(visit: Visit, name: str) -> Response:
+    line, catalog = lineage(visit, "test", name), visit.service.catalog()
+    results, power = line.shown["results"], None
+    with visit.keeping_refusal():
+        if query := visit.load(WhatIfQuery()):
+            power = versions.explain_test(visit.service, name, query)
+    # A policy's prior mixes the rival hypotheses, so its ratios may differ from the plain ones.
+    drawn = power["results"] if power else results
+    strongest = sorted(drawn, key=lambda result: -abs(drawn[result]["decibans"]))[:_CURVES]
+    return visit.page(
+        "test.html",
+        line=line,
+        test=line.shown,
+        chart=ratios(results),
+        curves={r: Curve(drawn[r]["likelihood_ratio"]) for r in drawn if r in strongest},
+        priors=PRIORS,
+        power=power,
+        policies=[catalog.policy(key).name for key in sorted(catalog.policies)],
+    )

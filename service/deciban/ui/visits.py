@@ -1,0 +1,103 @@
+"""One request for a page: who asks, what they typed, and the page that answers."""
+
+import hmac
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import Response, request, url_for
+from marshmallow import Schema
+
+from deciban.actions.access import Permission, authenticate
+from deciban.actions.service import Service
+from deciban.schemas.problems import Document, Problem, load
+from deciban.storage.catalog import Key
+from deciban.ui.rendering import templates
+from deciban.ui.sessions import Sessions
+
+SESSION_COOKIE = "deciban_session"
+LOGIN_COOKIE = "deciban_login"
+NOBODY = Key("", "")
+
+
+@dataclass
+class Visit:
+    service: Service
+    sessions: Sessions
+    key: Key = NOBODY
+    holder: str = ""
+    """The secret to which this visitor's forms are tied."""
+    typed: dict[str, str] = field(default_factory=dict)
+    """The query string or the form, without the fields that were left blank."""
+    problem: Problem | None = None
+
+    def identify(self) -> None:
+        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            self.key = authenticate(self.service, secret.strip())
+            self.holder = self.key.digest
+        elif key := self.sessions.key_of(cookie := request.cookies.get(SESSION_COOKIE, "")):
+            self.key, self.holder = key, cookie
+
+    def may(self, permission: str) -> bool:
+        return self.key.role in Permission[permission].roles
+
+    @property
+    def form_token(self) -> str:
+        return self.sessions.form_token(self.holder)
+
+    def require_own_form(self) -> None:
+        # Another port or subdomain can plant cookies here, but the browser says who is posting.
+        own = request.headers.get("Sec-Fetch-Site", "none") in ("same-origin", "none")
+        sent = self.typed.get("token", "").encode(errors="replace")
+        if not (own and self.holder and hmac.compare_digest(sent, self.form_token.encode())):
+            raise Problem(
+                403,
+                "This form is out of date, or came from another site, so nothing was done. "
+                "Load its page again, with cookies allowed.",
+            )
+
+    def load(self, schema: Schema, **more: object) -> Any:
+        """What was typed, through one of the API's schemas. `more` overrides; None removes."""
+        known = {name: value for name, value in self.typed.items() if name in schema.fields}
+        return load(schema, {k: v for k, v in (known | more).items() if v is not None})
+
+    @contextmanager
+    def keeping_refusal(self) -> Iterator[None]:
+        """Lets the view go on to show its form again, as it was typed, with the reason."""
+        try:
+            yield
+        except Problem as problem:
+            self.problem = problem
+
+    def faults(self) -> list[tuple[str, str]]:
+        """Why the form was refused, each reason with the name of its field."""
+        if not self.problem:
+            return []
+        errors: list[Document] = [*self.problem.errors] or [self.problem.document()]
+        return [(e.get("pointer", "").rpartition("/")[2], e["detail"]) for e in errors]
+
+    def here(self, **changes: object) -> str:
+        """This page's first screenful with some parameters changed. None removes one."""
+        kept = {**self.typed, "cursor": None, **changes}
+        return "?" + urlencode({name: value for name, value in kept.items() if value is not None})
+
+    def page(self, template: str, **context: object) -> Response:
+        html = templates.get_template(template).render(visit=self, **context)
+        return Response(html, self.problem.status if self.problem else 200, mimetype="text/html")
+
+
+def see_other(location: str) -> Response:
+    return Response(status=303, headers={"Location": location})
+
+
+def set_cookie(response: Response, name: str, value: str, seconds: int | None = None) -> Response:
+    # Behind a proxy that ends TLS, the browser's own word is the surest sign of HTTPS.
+    secure = request.is_secure or (request.origin or "").startswith("https:")
+    path = url_for("ui.queue")
+    response.set_cookie(
+        name, value, seconds, path=path, secure=secure, httponly=True, samesite="Lax"
+    )
+    return response
