@@ -1,7 +1,8 @@
 """A proposal's report, for a terminal."""
 
-from deciban.cli.console import count, percent, print_table, say
+from deciban.cli.console import count, print_table, say
 from deciban.client import Document
+from deciban.explaining.wording import percent
 
 MODELS = {
     "plain": "plain multiplication of the ratios",
@@ -49,9 +50,8 @@ def print_report(proposal: Document) -> None:
     _print_scores(report["held_out"])
 
     outcomes = ", ".join(f"{cases:,} {name}" for name, cases in report["outcomes"].items())
-    say(
-        f"\nLearned {count(len(report['tests']), 'test')} from {count(report['cases'], 'case')}: {outcomes}."
-    )
+    tests, cases = count(len(report["tests"]), "test"), count(report["cases"], "case")
+    say(f"\nLearned {tests} from {cases}: {outcomes}.")
     if unlabelled := labelling["cases"] - labelling["labelled"]:
         say(f"Passed over {count(unlabelled, 'case')} with no outcome.")
     prior, first = report["prior"], next(iter(report["outcomes"]))

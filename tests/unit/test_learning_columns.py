@@ -1,0 +1,119 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from deciban.cli.learn.reading import read_table
+from deciban.cli.tables import Table, TableError
+from deciban.schemas.learning import TableSchema
+from deciban.schemas.problems import load
+
+ROWS = 200
+RANDOM = np.random.default_rng(0)
+MEASURED = RANDOM.normal(10, 0.1, ROWS).round(4).tolist()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text=None, published=(), **columns):
+        columns = {"case": range(ROWS), "outcome": ["yes", "no"], "ok": ["a", "b"], **columns}
+        rows = zip(
+            *(np.resize(np.array(cells, str), ROWS) for cells in columns.values()), strict=True
+        )
+        file = tmp_path / "t.csv"
+        file.write_text(text or "\n".join(";".join(row) for row in [columns, *rows]))
+        return load(TableSchema(), read_table(Table(file), file.name, published))
+
+    return read
+
+
+def cells(column):
+    return [[*column["values"], None][int(code)] for code in column["rows"].split()]
+
+
+def test_numbers_fall_in_even_bins_whose_edges_place_them_again(read):
+    column = read(bore=MEASURED)["tests"]["bore"]
+    placed = [
+        next(b["result"] for b in column["bins"] if value < b.get("below", np.inf))
+        for value in MEASURED
+    ]
+    assert cells(column) == placed
+    assert sorted(Counter(placed).values()) == pytest.approx([50] * 4, abs=2)
+
+
+def test_decimal_commas_give_the_same_bins(read):
+    assert read(bore=[str(n).replace(".", ",") for n in MEASURED]) == read(bore=MEASURED)
+
+
+def test_a_column_of_mostly_zeros_keeps_them_apart(read):
+    column = read(amount=[0] * 180 + MEASURED[:20])["tests"]["amount"]
+    assert sorted(Counter(cells(column)).values()) == [20, 180]
+
+
+def test_a_few_numbers_keep_their_names_and_also_take_values(read):
+    column = read(excess=[300, 1000, 400])["tests"]["excess"]
+    assert column["values"] == ["300", "400", "1000"]
+    assert [b.get("below") for b in column["bins"]] == [350, 700, None]
+
+
+def test_a_word_among_numbers_is_a_result_of_its_own(read):
+    assert read(bore=["n/a", *MEASURED[1:]])["tests"]["bore"]["values"][-1] == "n/a"
+
+
+def test_spellings_of_one_result_are_one_and_inconclusive_is_blank(read):
+    column = read(avs=["Match", "match ", "MISS", "Inconclusive", ""])["tests"]["avs"]
+    assert cells(column)[:5] == ["Match", "Match", "MISS", None, None]
+
+
+def test_a_published_test_keeps_its_name_and_bins(read):
+    bins = [{"result": "out", "below": 9.9}, {"result": "ok", "below": 10.1}, {"result": "out"}]
+    published = [{"name": "bore-gauge", "results": {"ok": {}, "out": {}}, "bins": bins}]
+    column = read(published=published, **{"Bore Gauge": MEASURED})["tests"]["bore-gauge"]
+    assert cells(column) == ["ok" if 9.9 <= value < 10.1 else "out" for value in MEASURED]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "reason"),
+    [
+        ("site", ["north"], "constant"),
+        ("alarm", ["fired", ""], "did not fire"),
+        ("note", [""], "empty"),
+        ("email", [f"user{n}@example.com" for n in range(ROWS)], "id or free text"),
+        ("line", RANDOM.permutation(ROWS), "an id"),
+        ("account", RANDOM.integers(10**9, 10**10, ROWS), "an id"),
+        ("customer_id", range(40), "name is that of an id"),
+        ("day", ["2026-01-01", "2026-01-02"], "dates"),
+        ("source", ["a", "b"], "--rename"),
+        ("action", ["allow", "block"], "--rename"),
+        ("story", ["a" * 300, "b"], "at most 200"),
+    ],
+)
+def test_a_column_that_is_no_test_is_left_out_by_name(read, name, column, reason):
+    table = read(**{name: column})
+    assert list(table["tests"]) == ["ok"]
+    assert reason in table["left_out"][name]
+
+
+def test_amounts_that_never_repeat_are_still_a_test(read):
+    assert "cents" in read(cents=RANDOM.choice(500_000, ROWS, replace=False))["tests"]
+
+
+def test_rows_of_one_case_count_once(read):
+    table = read("case,outcome,a\n1,yes,x\n1,yes,x\n2,,y\n2,no,\n")
+    assert (cells(table["outcomes"]), cells(table["tests"]["a"])) == (["yes", "no"], ["x", "y"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("case,label,a\n1,yes,x\n", "--rename"),
+        ("case,outcome,a\n", "no rows"),
+        ("case,outcome,a\n1,,x\n2,,y\n", "from 1 to 64"),
+        ("case,outcome,a\n1,yes,x\n1,no,x\n", "Row 3, column 'outcome'"),
+        ("case,outcome,a\n1,yes,x\n2,no,x\n", "a: It is constant"),
+        ("case,outcome,test,result\n1,yes,a,x\n", "deciban import"),
+    ],
+)
+def test_a_table_that_cannot_be_learned_from_says_why(read, text, cause):
+    with pytest.raises(TableError, match=cause):
+        read(text)
