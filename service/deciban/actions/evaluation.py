@@ -23,19 +23,19 @@ _MOST_CANDIDATES = 200
 
 
 def evaluate(service: Service, key: Key, document: Document) -> Document:
-    return _evaluate(service, key, document)[1]
+    return evaluated(service, key, document)[1]
 
 
 def explain_evaluation(service: Service, key: Key, document: Document, population: int) -> Document:
-    case, reply = _evaluate(service, key, document)
-    return reply | explain(case.evidence, _candidates(service.catalog(), case.evidence), population)
+    case, reply = evaluated(service, key, document)
+    return reply | explain(case.evidence, candidates(service.catalog(), case.evidence), population)
 
 
 def explain_case(service: Service, case_id: str, as_of: AsOf | None, population: int) -> Document:
     with reading(service, case_id, as_of) as then:
         evidence, body = then.case.evidence, then.last
     about = {"case": case_id, **{name: body[name] for name in ("seq", "policy", "policy_version")}}
-    return about | explain(evidence, _candidates(service.catalog(), evidence), population)
+    return about | explain(evidence, candidates(service.catalog(), evidence), population)
 
 
 def evaluate_batch(
@@ -63,7 +63,7 @@ def evaluate_batch(
     return enumerate(item if isinstance(item, Problem) else assess(item) for item in items)
 
 
-def _evaluate(service: Service, key: Key, document: Document) -> tuple[Case, Document]:
+def evaluated(service: Service, key: Key, document: Document) -> tuple[Case, Document]:
     catalog = service.catalog()
     policy = resolving.policy_named(catalog, document["policy"])
     case, sent = _prepare(catalog, policy, key, document)
@@ -99,7 +99,7 @@ def _prepare(
     return case, sent
 
 
-def _candidates(catalog: Catalog, evidence: Evidence) -> Iterator[Test]:
+def candidates(catalog: Catalog, evidence: Evidence) -> Iterator[Test]:
     """The tests that the policy lists or has learned, or, if it does neither, all that fit it."""
     policy = evidence.policy
     named = [*policy.test_costs, *(policy.joint.covers if policy.joint else ())]
@@ -107,3 +107,6 @@ def _candidates(catalog: Catalog, evidence: Evidence) -> Iterator[Test]:
     for key in [key for key in keys if key in catalog.tests][:_MOST_CANDIDATES]:
         if test := evidence.tests.get(key) or catalog.test(key).fitted(policy.hypotheses):
             yield test
+
+
+_candidates, _evaluate = candidates, evaluated

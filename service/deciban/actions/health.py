@@ -8,5 +8,6 @@ from deciban.storage import log
 
 def readiness(service: Service) -> Document:
     """Commits a real write, so it fails if the database is down, locked, read-only or full."""
+    service.database.check_space()
     service.database.write(lambda connection: log.touch(connection, service.now()))
     return {"status": "ready", "sealing_lag": sealing_lag(service)}

@@ -1,13 +1,25 @@
 """Logs: one JSON object a line on standard error, with no secrets and nothing from cases."""
 
+import os
 import sys
 import traceback
+from contextlib import suppress
 from typing import Any
 
 import orjson
 import structlog
 
 from deciban.settings import Settings
+
+
+class _Lines:
+    """One write a line keeps processes' lines whole. A full disk must not fail a request."""
+
+    def info(self, line: bytes) -> None:
+        with suppress(OSError):
+            os.write(2, line + b"\n")
+
+    debug = warning = error = exception = info
 
 
 def configure_logs(settings: Settings) -> None:
@@ -19,7 +31,7 @@ def configure_logs(settings: Settings) -> None:
             structlog.processors.JSONRenderer(orjson.dumps),
         ],
         wrapper_class=structlog.make_filtering_bound_logger(settings.log_level),
-        logger_factory=structlog.BytesLoggerFactory(sys.stderr.buffer),
+        logger_factory=_Lines,
         cache_logger_on_first_use=True,
     )
 

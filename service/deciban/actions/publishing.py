@@ -25,6 +25,8 @@ class Draft:
     name: str
     document: Document
     """As its schema loaded it."""
+    base: int | None = None
+    """The version that it was drawn up from, or 0 for none. A change since then is refused."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,9 @@ def publish(
                 name, before = body[kind], body["document"]  # a name keeps its first spelling
             document = orjson.loads(orjson.dumps(draft.document))
             if is_new := document != before:
+                if draft.base not in (None, version):
+                    detail = f"The {kind} '{name}' has changed since this was drawn up."
+                    raise Problem(409, f"{detail} Draw it up again from version {version}.")
                 version += 1
                 changed.append(
                     (draft, folded, {kind: name, "version": version, "document": document})

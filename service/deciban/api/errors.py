@@ -6,7 +6,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from deciban.api.routing import as_json
 from deciban.schemas.problems import Problem
-from deciban.storage.database import UNAVAILABLE, Unavailable
+from deciban.storage.database import UNAVAILABLE, Unavailable, error_code
 
 log = structlog.get_logger()
 
@@ -23,8 +23,7 @@ def as_problem(error: Exception) -> Problem:
         return Problem(error.code or 500, missing or error.description or error.name)
     request_id = request.environ.get("deciban.request_id")
     if isinstance(error, UNAVAILABLE):
-        cause = getattr(error, "orig", error)
-        code = getattr(cause, "sqlite_errorname", None) or type(cause).__name__
+        code = error_code(error)
         log.warning("database_unavailable", request_id=request_id, error=code)
         why = error if isinstance(error, Unavailable) else f"The database is unavailable ({code})."
         return Problem(503, f"{why} Try again; a report with an `id` is safe to resend.")

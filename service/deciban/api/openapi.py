@@ -38,7 +38,7 @@ def document() -> Document:
         "Deciban",
         __version__,
         "3.1.0",
-        plugins=[MarshmallowPlugin()],
+        plugins=[MarshmallowPlugin(_name_of)],
         info={"description": "Evidence-weighted decisions that an outsider can verify."},
         security=[{"key": []}],
     )
@@ -52,6 +52,11 @@ def document() -> Document:
         spec.path(_PART.sub(r"{\2}", one.path), operations={one.method.lower(): _operation(one)})
     plain: Document = orjson.loads(orjson.dumps(spec.to_dict()))
     return plain
+
+
+def _name_of(schema: Any) -> str:
+    name: str = (schema if isinstance(schema, type) else type(schema)).__name__
+    return name.replace("Schema", "Document")
 
 
 def as_yaml() -> str:

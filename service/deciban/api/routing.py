@@ -1,6 +1,5 @@
 """Declaring a route once: who may call it, what it takes and gives, and how it is documented."""
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -12,6 +11,7 @@ from werkzeug.routing import BaseConverter
 
 from deciban.actions.access import Permission, authenticate
 from deciban.actions.service import Service
+from deciban.api import bodies
 from deciban.schemas import limits
 from deciban.schemas.fields import Id, Strict
 from deciban.schemas.problems import Document, Problem, load
@@ -91,8 +91,10 @@ def install(app: Flask, service: Service, one: Route) -> None:
         query = no_query
         if query is None or (strict_query and asked.query_string):
             query = load(query_schema, _parameters(asked))
-        body = load(body_schema, _json(asked, most)) if body_schema else None
-        reply = view(Call(service, key, body, query), **parts)
+        data = bodies.read(asked, most) if body_schema else b""
+        with bodies.turn(data):
+            body = load(body_schema, bodies.parse(data)) if body_schema else None
+            reply = view(Call(service, key, body, query), **parts)
         if isinstance(reply, Response):
             return reply
         return as_json(*reply) if isinstance(reply, tuple) else as_json(200, reply)
@@ -129,26 +131,3 @@ def _parameters(asked: Request) -> dict[str, str]:
         if len(values) > 1:
             raise Problem.at([name], "Send this parameter once.")
     return asked.args.to_dict()
-
-
-def _json(asked: Request, most: int) -> object:
-    declared = asked.content_length or 0
-    try:
-        data = asked.input_stream.read(most + 1) if declared <= most else b""
-    except OSError:
-        raise Problem(400, "The body stopped arriving, or its chunks are malformed.") from None
-    if max(declared, len(data)) > most:
-        raise Problem(413, f"Send at most {most:,} bytes. Split a batch into several.")
-    # Parsed, a small container takes thirty times its size in text.
-    if len(data) > limits.BODY_CONTAINERS and (
-        data.count(b"[") + data.count(b"{") > limits.BODY_CONTAINERS
-        or data.count(b",") > limits.BODY_VALUES
-    ):
-        raise Problem(413, "The body holds too many values. Split a batch into several.")
-    try:
-        # The standard parser lets NaN and lone surrogates through, so their fields can be named.
-        return json.loads(data)
-    except RecursionError:
-        raise Problem.at([], "The body is nested too deeply.", 400) from None
-    except ValueError as error:
-        raise Problem.at([], f"Send a JSON object in UTF-8. {error}.", 400) from None

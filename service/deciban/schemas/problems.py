@@ -11,7 +11,7 @@ from marshmallow import Schema, ValidationError, missing
 
 Document = dict[str, Any]
 
-_MOST_ERRORS = 50
+_MOST_ERRORS = 20
 
 
 class Problem(Exception):
@@ -84,7 +84,7 @@ def _flatten(messages: Any, path: list[str | int], schema: Any) -> Iterator[Docu
             if key == "_schema":
                 yield from _flatten(inner, path, schema)
             elif inner == ["Unknown field."] and isinstance(schema, Schema):
-                yield {"pointer": pointer([*path, key]), "detail": _unknown(str(key), schema)}
+                yield {"pointer": pointer([*path, key]), "detail": _unknown(str(key)[:200], schema)}
             else:
                 yield from _flatten(inner, [*path, key], _below(schema, key))
     elif isinstance(messages, list):
@@ -103,6 +103,7 @@ def _below(holder: Any, key: str | int) -> Any:
     return getattr(field, "schema", field)
 
 
+@lru_cache(maxsize=256)  # every item of a batch tends to have the same slip
 def _unknown(name: str, schema: Schema) -> str:
     shown = pointer([name])[1:]
     if close := get_close_matches(shown.lower(), schema.fields, n=1):

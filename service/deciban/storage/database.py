@@ -1,5 +1,6 @@
 """What the rest of the service may assume of either database."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -15,13 +16,28 @@ PATIENCE = 10
 
 _ATTEMPTS = 20
 _RACES = ("23505", "40P01")  # PostgreSQL's unique_violation and deadlock_detected
+_NO_SPACE = ("53100", "SQLITE_FULL", "SQLITE_IOERR")
 
 
 class Unavailable(Exception):
     """The database cannot take this now. A retry is safe."""
 
 
-UNAVAILABLE = (Unavailable, sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+# PostgreSQL's driver counts a read-only standby, as after a failover, as an InternalError.
+UNAVAILABLE = (
+    Unavailable,
+    sa.exc.OperationalError,
+    sa.exc.InterfaceError,
+    sa.exc.InternalError,
+    sa.exc.TimeoutError,
+)
+
+
+def error_code(error: Exception) -> str:
+    """Says what went wrong without the driver's message, which may quote a case."""
+    cause = getattr(error, "orig", error)
+    code = getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None)
+    return code or type(cause).__name__
 
 
 class Database(ABC):
@@ -30,6 +46,7 @@ class Database(ABC):
     readers: sa.Engine
     writers: sa.Engine
     backup_file: str
+    _short_of_space_until = 0.0
 
     def read(self) -> sa.Connection:
         """A connection on which each statement sees the latest commit."""
@@ -66,6 +83,11 @@ class Database(ABC):
     def load(self, file: Path) -> None:
         """Fill an empty database from such a file, all or nothing."""
 
+    def check_space(self) -> None:
+        """A small write can fit where a real one just failed, so remember the failure."""
+        if time.monotonic() < self._short_of_space_until:
+            raise Unavailable("The database's disk is full or failing.")
+
     def write(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in a transaction, and again if another opened one of its cases first."""
         for _ in range(_ATTEMPTS):
@@ -73,7 +95,10 @@ class Database(ABC):
                 with self.transaction() as connection:
                     return work(connection)
             except sa.exc.DBAPIError as error:
-                if getattr(error.orig, "sqlstate", None) not in _RACES:
+                code = error_code(error)
+                if code.startswith(_NO_SPACE):
+                    self._short_of_space_until = time.monotonic() + 5
+                if code not in _RACES:
                     raise
         raise Unavailable("Other writers keep opening the same cases.")
 

@@ -7,7 +7,17 @@ import sqlalchemy as sa
 
 from deciban.audit.tree import Frontier, Node, Span, nodes_of, root_of
 from deciban.storage import rows
-from deciban.storage.tables import CONFIGURATION, checkpoint, entries, log, log_tests, pending, tree
+from deciban.storage.tables import (
+    CONFIGURATION,
+    cases,
+    checkpoint,
+    entries,
+    log,
+    log_tests,
+    pending,
+    reports,
+    tree,
+)
 from deciban.weighing.names import fold
 
 LOWEST_STORED = 4
@@ -56,6 +66,8 @@ def advance(connection: sa.Connection, old: Head, new: Head) -> bool:
 
 def touch(connection: sa.Connection, now: int) -> None:
     """A write that changes nothing that matters, to show that writes work."""
+    for table in cases, entries, reports:
+        connection.execute(table.update().where(sa.false()).values(seq=0))
     connection.execute(checkpoint.update().values(written_at=now))
 
 

@@ -1,6 +1,7 @@
 """PostgreSQL: many writers, on any number of nodes, kept apart by row locks."""
 
 import os
+import select
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -108,5 +109,13 @@ def _engine(url: sa.URL, settings: tuple[str, ...], isolation: str) -> sa.Engine
             "WHERE current_setting('synchronous_commit') = 'off'"
         )
         connection.commit()
+
+    @sa.event.listens_for(engine, "checkout")
+    def drop_if_closed(connection: Any, _record: Any, _proxy: Any) -> None:
+        # An idle connection has something to read only if the server hung up, as on a restart.
+        poller = select.poll()
+        poller.register(connection.fileno(), select.POLLIN)
+        if poller.poll(0):
+            raise sa.exc.DisconnectionError
 
     return engine

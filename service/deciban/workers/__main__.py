@@ -1,4 +1,4 @@
-"""The background process: sealing, expiry, webhooks and upkeep. `supervisor` starts it."""
+"""The background process: sealing, expiry, webhooks, proposals and upkeep."""
 
 import os
 import signal
@@ -13,6 +13,7 @@ from deciban.actions.service import Service
 from deciban.actions.setup import signing_key
 from deciban.settings import Settings
 from deciban.workers.jobs import keep_running
+from deciban.workers.proposals import fit_next
 from deciban.workers.webhooks import Dispatcher
 
 
@@ -26,6 +27,7 @@ def main() -> None:
         "sealer": (Sealer(service, key).seal, 0.2),
         "expiry": (partial(expire_due, service), 0.2),
         "webhooks": (Dispatcher(service).dispatch, 0.2),
+        "proposals": (partial(fit_next, service), 0.3),
         "upkeep": (service.database.tidy, 0.5),
     }
     for name, (job, pause) in jobs.items():

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import structlog
 
 from deciban.actions.sealing import SealingError
-from deciban.storage.database import UNAVAILABLE
+from deciban.storage.database import UNAVAILABLE, error_code
 
 log = structlog.get_logger()
 
@@ -25,7 +25,7 @@ def keep_running(
             if not job():
                 time.sleep(pause)
         except UNAVAILABLE as error:
-            log.warning("database_unavailable", job=name, error=type(error).__name__)
+            log.warning("database_unavailable", job=name, error=error_code(error))
             time.sleep(1)
         except SealingError as error:
             log.error("sealing_stopped", reason=str(error))
