@@ -24,6 +24,13 @@ def pytest_addoption(parser):
     parser.addoption("--stress", action="store_true", help="run the long forms of fault tests")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "stress" in item.fixturenames:
+            item.add_marker("stress")
+
+
 def require(found, what):
     """A missing program skips its tests, except in CI, which installs everything."""
     if not found:

@@ -20,6 +20,8 @@ WHO_MAY = {
     "search_trail export_trail list_keys list_webhooks list_undelivered get_metrics": READERS,
     "retract_in_bulk": {"reviewer", "admin"},
     "publish_test publish_policy reweigh erase_case create_key revoke_key": {"admin"},
+    "get_calibration run_backtest list_proposals get_proposal": READERS,
+    "apply_configuration propose activate_proposal delete_proposal": {"admin"},
     "create_webhook delete_webhook retry_events": {"admin"},
 }
 OPEN_TO_ALL = {"/", "/docs", "/docs/", "/docs/<path:path>", "/openapi.json", "/openapi.yaml"}
