@@ -4,11 +4,13 @@ import signal
 import subprocess
 
 import numpy as np
+import pytest
 
 from tests.support.learning import as_table, simulate
 from tests.support.server import Server, eventually
 
 
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)  # the next is on SQLite
 def test_one_command_goes_from_a_table_to_a_working_policy(server, tmp_path):
     random = np.random.default_rng(0)
     bad = random.random(150) < 0.3

@@ -93,3 +93,9 @@ def test_old_outcomes_are_found_behind_newer_cases_without_any(api):
     found = api.get(PATH, limit=20)
     assert (found["cases"], found["scored"], found["truncated"]) == (20, 20, True)
     assert api.get(PATH, since=api.time(60))["cases"] == 0
+
+
+def test_a_relay_that_passes_on_only_positives_does_not_look_like_drift(ready):
+    for source in "gateway", "alert-bus":
+        ready.report(source=source, origin="gateway")
+    assert [row["source"] for row in ready.get(PATH)["result_rates"]] == ["gateway"]

@@ -76,10 +76,11 @@ def calibration(service: Service, name: str, query: Document) -> Document:
 
 
 def _first_results(one: PastCase, evidence: Evidence) -> dict[tuple[str, str | None], str]:
-    """By test and source. A retest is left out, since the first result is why it was run."""
+    """By test and source. Retests and copies are left out: the first result is why they came."""
     tallies, assumed = evidence.weighing.tallies, evidence.policy.if_absent
     first: dict[tuple[str, str | None], str] = {}
-    for row in one.reports:
+    originals = {(row.test, row.result, row.origin): row for row in reversed(one.reports)}
+    for row in sorted(originals.values(), key=lambda row: row.number):
         test = evidence.tests.get(row.test)
         if test and row.result in test.results and test.results[row.result].stated:
             first.setdefault((row.test, None if row.test in assumed else row.source), row.result)

@@ -69,6 +69,8 @@ def _proposal(
     # A test that is kept has other ratios than were learned, so the policy must carry its own.
     if choice.model == "plain" and not kept:
         del policy["joint"]
+        if current and (current.groups or any(test.get("given") for test in tests.values())):
+            notes.append("`groups` and `given` still apply. The proposed score leaves them out.")
     if not current:
         actions, words = starting_actions(history.hypotheses, prior)
         policy |= {"hypotheses": history.hypotheses, **actions}

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from deciban.learning.fitting import fit, plain_document
+from deciban.learning.fitting import LEAST_TAIL, fit, plain_document
 from deciban.learning.history import History
 from deciban.learning.overlaps import overlapping_pairs
-from deciban.learning.scores import losses, scores
+from deciban.learning.scores import SURE, losses, scores, sure_and_wrong
 
 ENOUGH_CASES = 100
 ENOUGH_OF_EACH = 10
@@ -36,6 +36,9 @@ def choose(history: History) -> Choice:
     gains = plain_losses - losses(fitted.joint, history.outcomes)
     # Plain multiplication fails by a few huge errors, which a standard error alone would excuse.
     beyond_chance = min(2 * gains.std() / len(gains) ** 0.5, 0.2 * plain_losses.mean())
+    sure, wrong = sure_and_wrong(fitted.plain, history.outcomes)
+    if overlaps or wrong > max((1 - SURE) * sure, 1):
+        beyond_chance = 0
     notes = []
     if not enough:
         notes.append(
@@ -43,9 +46,14 @@ def choose(history: History) -> Choice:
             f"{ENOUGH_CASES} cases, with {ENOUGH_OF_EACH} each of two outcomes. This proposes a "
             "simpler model. Learn again when there are more."
         )
-    if gains.mean() > max(0 if overlaps else beyond_chance, 1e-9):
+    if gains.mean() > max(beyond_chance, 1e-9):
         model = "network" if fitted.document["layers"] else "damped"
         joint, posteriors = fitted.document, fitted.joint
+        if joint["tail"] <= LEAST_TAIL:
+            notes.append(
+                "These cases do not show that a rating above 99% would hold, so at their base "
+                "rates probabilities level off near 98%. Set thresholds below that."
+            )
     else:
         model, joint, posteriors = "plain", plain_document(history), fitted.plain
         notes.append("No joint model did clearly better on held-out cases, so ratios multiply.")

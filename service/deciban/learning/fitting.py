@@ -15,6 +15,8 @@ from deciban.weighing.joint import Array, tail_starts
 
 BLEND_CASES = 30_000
 LEAST_TAIL = 0.2
+"""With it, a case is rated above 99% only if it would otherwise be above 99.9%."""
+FLAT_TAIL = 0.05
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Blend:
         excess = np.maximum(log_odds - best @ tail_starts(cases.prior), 0)
         weights[best] -= (1 - self.tail) * together[:, 0] * excess
         return weights
+
+    def loss(self, cases: HeldOut) -> float:
+        return float(losses(self.posteriors(cases), cases.outcomes).mean())
 
 
 @dataclass(frozen=True)
@@ -102,24 +107,23 @@ def plain_document(history: History) -> dict[str, Any]:
 def _best_blend(cases: HeldOut, with_networks: bool) -> Blend:
     bounds = [(0, 2 * with_networks), (0, 1), (0, 1), (LEAST_TAIL, 1)]
     start = [0.7 * with_networks, 0.3, 0.05, 0.9]
-
-    def loss(point: Array) -> float:
-        return float(losses(Blend(*point).posteriors(cases), cases.outcomes).mean())
-
-    return Blend(*minimize(loss, start, bounds=bounds).x.round(4).tolist())
+    best = minimize(lambda point: Blend(*point).loss(cases), start, bounds=bounds)
+    return Blend(*best.x.round(4).tolist())
 
 
 def _with_earned_tail(blend: Blend, cases: HeldOut) -> Blend:
     """Damp the tail until the held-out cases rated above 99% bear that out, at 95% confidence.
 
-    Log loss hardly feels a few confident errors, but those are the ones that get acted on.
+    Log loss hardly feels a few confident errors, but those are the ones that get acted on. It takes
+    300 such cases to show, so a small table ends at the least tail, or flat if that costs under 1%.
     """
-    while blend.tail > LEAST_TAIL:
+    for tail in np.linspace(blend.tail, LEAST_TAIL, 9).round(4).tolist():
+        blend = replace(blend, tail=tail)
         sure, wrong = sure_and_wrong(blend.posteriors(cases), cases.outcomes)
         if betaincinv(wrong + 1, sure - wrong, 0.95) <= 1 - SURE:
-            break
-        blend = replace(blend, tail=max(round(blend.tail - 0.1, 4), LEAST_TAIL))
-    return blend
+            return blend
+    flat = replace(blend, tail=FLAT_TAIL)
+    return flat if flat.loss(cases) < 1.01 * blend.loss(cases) else blend
 
 
 def _document(history: History, blend: Blend) -> dict[str, Any]:

@@ -23,9 +23,9 @@ RATE = 0.01
 WIDTHS = 96, 48
 FIRST_LAYER = 24_000
 """The most weights in one network's first layer, which bounds both training time and size."""
-DECAY = 1_000
-SPARSITY = 2.5
-DROPOUT = 0.2
+DECAY = 400
+SPARSITY = 1.0
+DROPOUT = 0.3
 SELF_TEACHING = 0.8
 
 

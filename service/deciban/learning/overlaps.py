@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import islice
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from deciban.learning.scores import losses
 from deciban.weighing.joint import Array
 
 MOST_PAIRS = 20
+MOST_CELLS = 500_000
+"""Tests squared, times hypotheses. Beyond it, only the tests most reported are paired."""
 LEAST_CORRELATION = 0.1
 """Of two tests' errors. With enough cases, less than this is certain too, and still harmless."""
 OVERLAPS = np.linspace(0, 1, 21).round(2)
@@ -21,6 +24,8 @@ def overlapping_pairs(
     history: History, allowed: Callable[[str, str], float | None] = lambda one, other: 0.0
 ) -> list[dict[str, Any]]:
     """The closest first. `allowed` gives a pair's declared overlap, or None to pass it over."""
+    by_use = np.argsort([-table.sum() for table in history.counts], kind="stable")
+    history = history.with_tests(sorted(by_use[: isqrt(MOST_CELLS // len(history.hypotheses))]))
     observed, expected = _errors_together(history)
     cases, together, by_chance = observed.sum(axis=0), observed[0], expected[0]
     # A failure mode may show under one hypothesis alone, or faintly under each of many.
