@@ -4225,6 +4225,11 @@ components:
         could_change_action:
           type: boolean
           description: Whether any single further result could.
+        paragraphs:
+          type: array
+          description: '`text`, divided for reading.'
+          items:
+            type: string
         text:
           type: string
         case:
@@ -4248,6 +4253,7 @@ components:
       - naive_probability
       - next_tests
       - observations
+      - paragraphs
       - policy
       - policy_version
       - population
@@ -4573,6 +4579,11 @@ components:
         could_change_action:
           type: boolean
           description: Whether any single further result could.
+        paragraphs:
+          type: array
+          description: '`text`, divided for reading.'
+          items:
+            type: string
         text:
           type: string
       required:
@@ -4587,6 +4598,7 @@ components:
       - naive_probability
       - next_tests
       - observations
+      - paragraphs
       - policy
       - policy_version
       - population

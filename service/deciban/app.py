@@ -1,9 +1,6 @@
 """The application factory, and the server that runs it."""
 
-import gc
-import resource
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 from flask import Flask, redirect
@@ -61,13 +58,6 @@ class Server(BaseApplication):  # type: ignore[misc]
 
     def load(self) -> Any:
         """Runs in each worker, after the fork."""
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError):  # the usual limit of 1,024 is less than our connections
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(8192, most % (1 << 63)), most))
         configure_logs(self._settings)
         supervise(self._settings.data_dir)
-        app = create_app(Service(self._settings))
-        # A batch makes many short-lived objects and no cycles, so collect seldom.
-        gc.freeze()
-        gc.set_threshold(50_000, 2, 5)
-        return app
+        return create_app(Service(self._settings))

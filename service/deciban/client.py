@@ -304,7 +304,13 @@ class Client:
     ) -> list[Document]:
         replies = []
         for chunk in in_batches(map(_given, items), _reports_in):
-            replies += self._post(path, {**shared, "items": chunk}, safe=True)["items"]
+            some = self._post(path, {**shared, "items": chunk}, safe=True)["items"]
+            # The database failed part of the way. Some items were stored, so this ends.
+            if unreached := [at for at, reply in enumerate(some) if reply["status"] == 503]:
+                again = self._batch(path, [chunk[at] for at in unreached], **shared)
+                for at, reply in zip(unreached, again, strict=True):
+                    some[at] = reply
+            replies += some
         return replies
 
     def _bulk(self, path: str, fields: Document) -> Document:

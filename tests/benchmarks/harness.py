@@ -136,4 +136,4 @@ def show(*cells):
         f"{cell:,.{0 if cell >= 100 else 2}f}" if isinstance(cell, float) else str(cell)
         for cell in cells
     ]
-    print(f"{texts[0]:<46}" + "".join(f"{text:>14}" for text in texts[1:]), flush=True)
+    print(f"{texts[0]:<46}" + "".join(f"{text:>16}" for text in texts[1:]), flush=True)

@@ -109,7 +109,10 @@ def _calls(server, reports):
         "read": get("/v1/cases/{}"),
         "history": get("/v1/cases/{}/history"),
         "explanation": get("/v1/cases/{}/explanation"),
-        **{f"list {query[:28]}": get(f"/v1/cases?limit=20&{query}") for query in filters},
+        **{
+            f"list {query.partition('=2')[0]}": get(f"/v1/cases?limit=20&{query}")
+            for query in filters
+        },
         **{
             f"trail {q}": get(f"/v1/audit/search?limit=20&{q}")
             for q in ("kind=key_created", "test=rare")

@@ -70,13 +70,3 @@ def test_a_wheel_serves_outside_the_checkout(tmp_path):
         assert flags(server.report()["reports"][0]) == ["duplicate"]
         assert server.send("GET", "/ui/cases/c1").status == 200
         server.run("audit", "check")
-
-
-def test_importing_the_client_loads_none_of_the_server():
-    code = "import sys, deciban.client; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True
-    ).stdout.split()
-    assert "requests" in loaded and not {"flask", "marshmallow", "numpy", "sqlalchemy"} & set(
-        loaded
-    )

@@ -1,8 +1,11 @@
 """Posting evidence: flags, retries, batches and ids."""
 
+from itertools import count
+
 from pytest import approx
 
 from deciban.schemas import limits
+from deciban.storage.database import Unavailable
 from tests.support.api import case_path, flags
 
 
@@ -200,3 +203,19 @@ def test_evaluating_stores_nothing_and_agrees_with_a_case(ready):
     assert ready.items("/v1/cases") == []
     ready.post("/v1/cases", {"id": "c1", "policy": "fraud", "prior": body["prior"]})
     assert ready.report()["case"]["probability"] == alone["probability"]
+
+
+def test_a_batch_cut_short_by_the_database_says_which_items_were_not_stored(ready, monkeypatch):
+    write, writes = ready.service.database.write, count()
+
+    def failing_after_one(work):
+        if next(writes):
+            raise Unavailable("Gone.")
+        return write(work)
+
+    monkeypatch.setattr(ready.service.database, "write", failing_after_one)
+    report = {"policy": "fraud", "test": "velocity", "result": "positive"}
+    body = {"items": [{"case": f"c{n}", **report} for n in range(1002)]}
+    statuses = [item["status"] for item in ready.post("/v1/evidence/batch", body)["items"]]
+    assert statuses == [201] * 1000 + [503] * 2
+    ready.post("/v1/evidence/batch", body, status=503)

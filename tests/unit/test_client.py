@@ -120,6 +120,14 @@ def test_a_bulk_change_that_stops_part_of_the_way_is_an_error(scripted):
     assert raised.value.problem["done"]["changes"] == [1]
 
 
+def test_the_items_of_a_batch_that_the_server_never_reached_are_sent_again(scripted):
+    stored, unreached = {"status": 201}, {"status": 503}
+    scripted.script = [(200, {"items": [stored, unreached]}), (200, {"items": [stored]})]
+    assert Client().report_batch([{"case": "a"}, {"case": "b"}]) == [stored, stored]
+    first, second = (json.loads(body)["items"] for _, _, body in scripted.seen)
+    assert second == first[1:]
+
+
 def test_lists_are_fetched_a_page_at_a_time(scripted):
     scripted.script = [(200, {"items": [1, 2], "next": "c"}), (200, {"items": [3], "next": None})]
     cases = Client().cases(action="block", status=None)

@@ -107,6 +107,3 @@ def candidates(catalog: Catalog, evidence: Evidence) -> Iterator[Test]:
     for key in [key for key in keys if key in catalog.tests][:_MOST_CANDIDATES]:
         if test := evidence.tests.get(key) or catalog.test(key).fitted(policy.hypotheses):
             yield test
-
-
-_candidates, _evaluate = candidates, evaluated

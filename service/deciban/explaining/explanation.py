@@ -20,8 +20,10 @@ def explain(evidence: Evidence, candidates: Iterable[Test], population: int) -> 
     ranked = next_tests(evidence, candidates)
     action = assessment["decision"]["action"]
     prior = probabilities_of(evidence.prior.vector)
+    paragraphs = narrate(evidence, assessment, observations, frequencies, ranked)
     return {
-        "text": narrate(evidence, assessment, observations, frequencies, ranked),
+        "text": " ".join(paragraphs),
+        "paragraphs": paragraphs,
         **assessment,
         "prior": {
             "probability": prior[0],

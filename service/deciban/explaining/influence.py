@@ -1,14 +1,15 @@
 """What each observation contributes, and whether the decision hangs on it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
+from deciban.explaining.steps import steps
 from deciban.weighing.assessment import in_conflict
 from deciban.weighing.deciding import decide
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
-from deciban.weighing.odds import add, as_decibans, as_ratio, expit, log_odds_of, scale
+from deciban.weighing.odds import as_decibans, as_ratio, expit
 from deciban.weighing.weigh import Tally, Weighing
 
 
@@ -31,11 +32,15 @@ def action_of(evidence: Evidence, weighing: Weighing) -> str:
 
 def influences(evidence: Evidence) -> list[Influence]:
     """The heaviest first. `report` is None for an assumed result."""
-    found = [one for tally in evidence.weighing.tallies.values() for one in _of(evidence, tally)]
-    return sorted(found, key=lambda influence: -abs(influence["decibans"]))
+    moves = {step.observation: step.after - step.before for step in steps(evidence, 0)}
+    tallies = evidence.weighing.tallies.values()
+    found = [one for tally in tallies for one in _of(evidence, tally, moves)]
+    return sorted(found, key=lambda influence: -round(abs(influence["decibans"]), 9))
 
 
-def _of(evidence: Evidence, tally: Tally) -> Iterator[Influence]:
+def _of(
+    evidence: Evidence, tally: Tally, moves: Mapping[Observation, float]
+) -> Iterator[Influence]:
     weighing, prior, test = evidence.weighing, evidence.prior.vector, tally.test
     known = evidence.observations[test.key]
     per_origin = Counter(observation.origin for observation in known)
@@ -50,12 +55,7 @@ def _of(evidence: Evidence, tally: Tally) -> Iterator[Influence]:
 
     for index, observation in enumerate(tally.observations):
         result, other = test.results[observation.result], without(observation)
-        share = weighing.share(tally, index)
-        if test.key in weighing.learned and len(tally.observations) == 1 and observation.number:
-            log_ratio = weighing.log_odds - other.log_odds
-        else:
-            kept = scale(tally.weights[index].vector, share)
-            log_ratio = log_odds_of(add([prior, kept])) - log_odds_of(prior)
+        log_ratio = moves[observation]
         yield {
             "report": observation.id if observation.number else None,
             "test": test.name,

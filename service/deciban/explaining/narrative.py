@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from deciban.explaining.frequencies import Frequencies
 from deciban.explaining.influence import Influence
 from deciban.explaining.next_tests import NextTest
-from deciban.explaining.wording import counted, joined, movement, percent, question
+from deciban.explaining.steps import Step, steps
+from deciban.explaining.wording import joined, movement, percent, question
 from deciban.weighing.assessment import Assessment
 from deciban.weighing.deciding import expected_costs
 from deciban.weighing.evidence import Evidence
-from deciban.weighing.odds import probabilities_of
+from deciban.weighing.odds import as_ratio, probabilities_of
 
 _DISCOUNTS = {
     "repeat": "Counted less or not at all, as a repeat of the same test: {}.",
@@ -25,21 +26,21 @@ def narrate(
     influences: Sequence[Influence],
     frequencies: Frequencies,
     next_tests: Sequence[NextTest],
-) -> str:
+) -> list[str]:
+    """Three paragraphs: what moved it, where it stands, and how sure that is."""
     # With many hypotheses, the story is about the one that the evidence favours.
     chances = list(assessment["probabilities"].values())
     subject = chances.index(max(chances)) if len(chances) > 2 else 0
-    return " ".join(
+    paragraphs = (
         [
             *_prior(evidence, subject),
-            *_movers(evidence, influences),
+            *_movers(evidence, subject),
             *_not_counted(assessment, influences),
-            *_posterior(evidence, assessment, frequencies, subject),
-            *_action(evidence, assessment),
-            *_sureness(assessment, influences),
-            *_what_next(evidence, next_tests),
-        ]
+        ],
+        [*_posterior(evidence, assessment, frequencies, subject), *_action(evidence, assessment)],
+        [*_sureness(assessment, influences), *_what_next(evidence, next_tests)],
     )
+    return [" ".join(sentences) for sentences in paragraphs]
 
 
 def _finding(influence: Influence) -> str:
@@ -54,28 +55,28 @@ def _prior(evidence: Evidence, subject: int) -> Iterator[str]:
     )
 
 
-def _movers(evidence: Evidence, influences: Sequence[Influence]) -> Iterator[str]:
-    moved = [influence for influence in influences if abs(influence["decibans"]) > 0.01]
+def _movers(evidence: Evidence, subject: int) -> Iterator[str]:
+    """From the same steps as the waterfall, so that the words and the chart agree."""
+    moved = [step for step in steps(evidence, subject) if abs(step.after - step.before) > 0.002]
     if not moved:
-        yield (
-            "No evidence has moved it."
-            if len(evidence.policy.hypotheses) == 2
-            else (f"No evidence has moved the chance of {question(evidence.policy)}.")
-        )
+        yield "No evidence has moved it."
         return
-    top = moved[0]
-    of = f" of {question(evidence.policy)}" if len(evidence.policy.hypotheses) > 2 else ""
-    effect = movement(top["counted_ratio"]).replace("odds", f"odds{of}")
-    yield f"What moved it most was {_finding(top)}, which {effect}."
-    if other := next((i for i in moved if i["decibans"] * top["decibans"] < 0), None):
-        yield f"Against that, {_finding(other)} {movement(other['counted_ratio'])}."
+
+    def effect(step: Step) -> str:
+        return movement(as_ratio(step.after - step.before))
+
+    top, *others = sorted(moved, key=lambda step: -round(abs(step.after - step.before), 9))
+    yield f"What moved it most was '{top.test}' being '{top.result}', which {effect(top)}."
+    if other := next((s for s in others if (s.after > s.before) != (top.after > top.before)), None):
+        yield f"Against that, '{other.test}' being '{other.result}' {effect(other)}."
 
 
 def _not_counted(assessment: Assessment, influences: Sequence[Influence]) -> Iterator[str]:
     if copies := sum(influence["copies"] for influence in influences):
         tests = joined(list(dict.fromkeys(f"'{i['test']}'" for i in influences if i["copies"])))
         was = "was a duplicate and was" if copies == 1 else "were duplicates and were"
-        yield f"{counted(copies, 'report')} of {tests} {was} not counted again."
+        many = "One report" if copies == 1 else f"Another {copies:,} reports"
+        yield f"{many} of {tests} {was} not counted again."
     for kind, sentence in _DISCOUNTS.items():
         if tests_of_kind := [f"'{i['test']}'" for i in influences if i["discounted_as"] == kind]:
             yield sentence.format(joined(list(dict.fromkeys(tests_of_kind))))

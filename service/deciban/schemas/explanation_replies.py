@@ -63,6 +63,7 @@ class Reasons(Assessment):
     expected_costs = by_name(number(), null=True)
     next_tests = list_of(nested(NextTest), "Best first.")
     could_change_action = truth("Whether any single further result could.")
+    paragraphs = list_of(text(), "`text`, divided for reading.")
     text = text()
 
 

@@ -32,7 +32,7 @@ class SQLite(Database):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.readers = _engine(path, pool_size=4, cache_kib=2_000)
-        self.writers = _engine(path, pool_size=1, cache_kib=24_000)
+        self.writers = _engine(path, pool_size=1, cache_kib=16_000)
         self._threads = threading.Lock()
 
     def create(self) -> None:

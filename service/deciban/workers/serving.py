@@ -1,9 +1,13 @@
 """gunicorn's threaded worker, fitted to pipelines that keep their connections open."""
 
+import ctypes
+import gc
+import resource
 import select
 import socket
 import struct
 import time
+from contextlib import suppress
 from mmap import mmap
 from typing import Any
 
@@ -16,6 +20,7 @@ MOST_WORKERS = 256
 
 _STALL = struct.pack("ll", 30, 0)
 _LINGER_MS = 200
+_M_ARENA_MAX = -8
 
 # Made before the fork, so that every worker sees how many connections the others hold.
 _held = memoryview(mmap(-1, 4 * MOST_WORKERS)).cast("i")
@@ -29,6 +34,18 @@ def assign_slot(arbiter: Any, worker: Any) -> None:
 
 class Worker(ThreadWorker):  # type: ignore[misc]
     slot: int
+
+    def run(self) -> None:
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError):  # the usual limit, 1,024, is less than our connections
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(8192, most), most))
+        # glibc gives each thread a heap, and each would keep a batch's worth of memory.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        # A batch makes many short-lived objects and no cycles, so collect seldom.
+        gc.freeze()
+        gc.set_threshold(50_000, 2, 5)
+        super().run()
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
         _held[self.slot] = self.nr_conns
