@@ -87,5 +87,5 @@ class Browser:
         return self.driver.execute_script(script)
 
     def complaints(self):
-        """What the console has logged since the last call, such as a breach of the page's policy."""
+        """What the console has logged since the last call, such as a blocked style."""
         return [line["message"] for line in self.driver.get_log("browser")]

@@ -3,26 +3,32 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import log
 
-from deciban.actions.evaluation import _candidates, _evaluate
-from deciban.actions.history import observation_of, status_of
-from deciban.actions.reading import Reading, reading
+from deciban.actions.evaluation import candidates, evaluated
+from deciban.actions.history import history, observation_of, status_of
+from deciban.actions.reading import Reading, current_row, reading
 from deciban.actions.service import Service
 from deciban.actions.views import flag_view, report_views
 from deciban.audit.case import Case
 from deciban.audit.entries import Entry
+from deciban.audit.replay import Versions
 from deciban.explaining.explanation import explain
 from deciban.schemas.problems import Document, Problem
 from deciban.schemas.queries import AsOf
 from deciban.schemas.times import parse_time
 from deciban.storage import cases, reports
 from deciban.storage.catalog import Key
+from deciban.storage.endings import ended_after
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
+from deciban.weighing.names import fold
 from deciban.weighing.observations import Observation
+from deciban.weighing.odds import add, as_ratio, log_odds_of
 from deciban.weighing.tests import Test
 
 _POPULATION = 10_000
+_FOREMOST = 10
 _EARLIEST = 200
 """Copies and withdrawn reports are taken from this many, so that a flood of them costs nothing."""
 
@@ -39,6 +45,7 @@ class Folded:
 @dataclass
 class Dossier:
     case: Case
+    versions: Versions
     opening: Entry
     last: Document
     explanation: Document
@@ -49,6 +56,26 @@ class Dossier:
     @property
     def standing(self) -> int:
         return sum(one.observation.reports for one in self.folded)
+
+    def foremost(self) -> list[Folded]:
+        """Of many observations, those with copies or a conflict, and then the earliest."""
+
+        def is_ordinary(one: Folded) -> bool:
+            kinds = [flag["kind"] for flag in one.original["flags"]]
+            return one.observation.reports == 1 and "conflict" not in kinds
+
+        if len(self.folded) <= 2 * _FOREMOST:
+            return self.folded
+        chosen = sorted(self.folded, key=is_ordinary)[:_FOREMOST]
+        return sorted(chosen, key=lambda one: one.observation.number)
+
+    def ratio(self, report: Document, subject: int) -> float:
+        """A report's own likelihood ratio, for any one hypothesis against the rest."""
+        evidence = self.case.evidence
+        test = self.versions.test_at(fold(report["test"]), report["test_version"])
+        test = test.fitted(evidence.policy.hypotheses) or test
+        prior, vector = evidence.prior.vector, test.results[fold(report["result"])].weight.vector
+        return as_ratio(log_odds_of(add([prior, vector]), subject) - log_odds_of(prior, subject))
 
 
 def dossier(service: Service, case_id: str, as_of: AsOf | None) -> Dossier:
@@ -67,7 +94,36 @@ def dossier(service: Service, case_id: str, as_of: AsOf | None) -> Dossier:
             else:
                 folded[observation].copies.append(view)
     explanation = _explained(service, case.evidence)
-    return Dossier(case, opening, then.last, explanation, list(folded.values()), withdrawn)
+    return Dossier(
+        case,
+        service.catalog().versions,
+        opening,
+        then.last,
+        explanation,
+        list(folded.values()),
+        withdrawn,
+    )
+
+
+def timeline(service: Service, case_id: str, after: int, upto: int, subject: int) -> list[Document]:
+    """The history's entries between two seqs, newest first, told of any one hypothesis."""
+    query = {"cursor": [after], "limit": upto - after}
+    steps: list[Document] = history(service, case_id, query)["items"]
+    if subject:
+        key = current_row(service, case_id).key
+        with service.database.read() as connection:
+            found = cases.entries_from(connection, key, after, upto - after + 1)
+        chances = {
+            entry.body["seq"]: list(entry.body["assessment"]["probabilities"].values())
+            for entry, _ in found
+        }
+        for step in steps:
+            now, before = chances[step["seq"]], chances.get(step["seq"] - 1)
+            step["probability_after"], step["applied_ratio"] = now[subject], None
+            if before and min(*now, *before) > 0:
+                was, is_ = (log_odds_of([*map(log, one)], subject) for one in (before, now))
+                step.update(probability_before=before[subject], applied_ratio=as_ratio(is_ - was))
+    return steps[::-1]
 
 
 def one_report(service: Service, case_id: str, report_id: str) -> Document:
@@ -81,12 +137,12 @@ def one_report(service: Service, case_id: str, report_id: str) -> Document:
 
 def suppose(service: Service, key: Key, document: Document) -> tuple[Evidence, Document]:
     """An evaluation and its explanation. `document` is as `EvaluationSchema` loads it."""
-    case, _ = _evaluate(service, key, document)
+    case, _ = evaluated(service, key, document)
     return case.evidence, _explained(service, case.evidence)
 
 
 def tests_for(service: Service, evidence: Evidence) -> Sequence[Test]:
-    return list(_candidates(service.catalog(), evidence))
+    return list(candidates(service.catalog(), evidence))
 
 
 def _explained(service: Service, evidence: Evidence) -> Document:
@@ -94,8 +150,12 @@ def _explained(service: Service, evidence: Evidence) -> Document:
 
 
 def _report_ids(then: Reading) -> Iterator[str]:
-    for entry in islice(cases.each_entry(then.connection, then.key), then.last["seq"]):
-        yield from (report["id"] for report in (entry.private or {}).get("reports", ()))
+    """Read a few entries at a time, since each may hold a thousand reports."""
+    last = then.last["seq"]
+    for first in range(1, last + 1, 10):
+        count = min(10, last + 1 - first)
+        for entry, _ in cases.entries_from(then.connection, then.key, first, count):
+            yield from (report["id"] for report in (entry.private or {}).get("reports", ()))
 
 
 def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Document]]:
@@ -108,7 +168,8 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Docum
         for entry in entries.values()
         for view in report_views(entry)
     }
-    ended_later = set(_ended_later(then) if any(row.ended for row in rows) else ())
+    any_ended = any(row.ended for row in rows)
+    ended_later = ended_after(connection, then.key, then.last["seq"]) if any_ended else ()
     for row in sorted(rows, key=lambda row: row.number):
         row = row._replace(ended=None) if row.number in ended_later else row
         view, observation = views[row.id], observation_of(case, row)
@@ -117,8 +178,3 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Docum
             flags = case.evidence.flags(observation, row.number)
             view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]
         yield row, view
-
-
-def _ended_later(then: Reading) -> Iterator[int]:
-    for entry in cases.each_entry(then.connection, then.key, then.last["seq"] + 1):
-        yield from entry.body.get("retracted") or entry.body.get("expired") or ()

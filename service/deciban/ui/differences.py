@@ -38,7 +38,9 @@ def _content(document: Document) -> Document:
 def _leaves(value: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
     if isinstance(value, list) and any(isinstance(inner, dict) for inner in value):
         value = {str(place): inner for place, inner in enumerate(value, start=1)}
-    if isinstance(value, dict):
+    if value == {} and path[1:]:
+        yield path, "listed"  # such as a policy's test with no cost
+    elif isinstance(value, dict):
         for name, inner in value.items():
             yield from _leaves(inner, (*path, name))
     else:

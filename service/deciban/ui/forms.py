@@ -9,7 +9,7 @@ from marshmallow import ValidationError, fields, validate
 from deciban.schemas import learning, queries, trail
 from deciban.schemas.fields import Id, Name, Strict, Time, Whole
 
-ROWS = 50
+_ROWS = 30
 _LARGEST = 2**31 - 1
 
 
@@ -44,7 +44,7 @@ class Day(Time):
 
 
 class QueueQuery(queries.CasesQuery):
-    limit = Whole(1, ROWS, load_default=ROWS)
+    limit = Whole(1, _ROWS, load_default=_ROWS)
     min_probability = Percent(ends=True)  # type: ignore[assignment]
     max_probability = Percent(ends=True)  # type: ignore[assignment]
     since = Day()
@@ -52,7 +52,7 @@ class QueueQuery(queries.CasesQuery):
 
 
 class TrailQuery(trail.TrailQuery):
-    limit = Whole(1, ROWS, load_default=ROWS)
+    limit = Whole(1, _ROWS, load_default=_ROWS)
     since = Day()
     until = Day(whole=True)
 

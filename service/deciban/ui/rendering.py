@@ -63,7 +63,8 @@ def tone(action: str, policy: Policy) -> str:
     """How far an action is from the policy's default."""
     if action == policy.default_action or action not in policy.actions:
         return "calm"
-    return "high" if policy.thresholds and action == policy.thresholds[0].action else "raised"
+    highest = (t for t in policy.thresholds if t.probability == policy.thresholds[0].probability)
+    return "high" if action in (threshold.action for threshold in highest) else "raised"
 
 
 templates = Environment(

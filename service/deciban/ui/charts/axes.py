@@ -25,7 +25,8 @@ class Axis:
     @classmethod
     def around(cls, values: Iterable[float]) -> "Axis":
         ordered = sorted(values)
-        margin = max(0.06 * (ordered[-1] - ordered[0]), 0.5)
+        span = ordered[-1] - ordered[0]
+        margin = max(0.06 * span, 1.5 - span / 2, 0.4)  # always wide enough for a power of ten
         return cls(ordered[0] - margin, ordered[-1] + margin)
 
     def x(self, value: float) -> float:
@@ -68,7 +69,7 @@ class Axis:
         ticks: list[Tick] = []
         for value, label in wanted:
             x = self.x(value)
-            if 3 < x < 97 and all(abs(x - tick.x) >= _GAP - 1 for tick in ticks):
+            if 1 < x < 99 and all(abs(x - tick.x) >= _GAP - 1 for tick in ticks):
                 ticks.append(Tick(x, label))
         return sorted(ticks)
 

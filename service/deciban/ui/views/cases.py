@@ -26,8 +26,6 @@ def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
     evidence, seq = dossier.case.evidence, dossier.last["seq"]
     latest = reading.current_row(service, case_id).seq if "as_of" in query else seq
     upto = min(query.get("upto", latest if latest - seq < _ENTRIES else seq), latest)
-    after = max(0, upto - _ENTRIES)
-    entries = history.history(service, case_id, {"cursor": [after], "limit": upto - after})
     subject = subject_of(evidence, query.get("about"))
     return visit.page(
         "case/page.html",
@@ -38,7 +36,7 @@ def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
         subject=subject,
         waterfall=waterfall(evidence, subject, whole="steps" in query),
         dots=dots(list(dossier.explanation["frequencies"].values()), subject),
-        entries=entries["items"][::-1],
+        entries=dossiers.timeline(service, case_id, max(0, upto - _ENTRIES), upto, subject),
         per_page=_ENTRIES,
         seq=seq,
         latest=latest,
