@@ -1,7 +1,7 @@
 """Checking a policy against what happened."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from deciban.actions import resolving
 from deciban.actions.past import Past, PastCase, tests_for
 from deciban.actions.service import Service
+from deciban.learning.alarms import alarms
 from deciban.learning.drift import ResultRates
 from deciban.learning.findings import Tabulation, findings_of
 from deciban.learning.labelling import labelling
@@ -72,7 +73,7 @@ def calibration(service: Service, name: str, query: Document) -> Document:
         "pairs": overlapping_pairs(history, allowed) if len(history.tests) > 1 else [],
         "result_rates": rates.rows(tests),
     }
-    return reply | {"alarms": list(_alarms(reply))}
+    return reply | {"alarms": alarms(reply)}
 
 
 def _first_results(one: PastCase, evidence: Evidence) -> dict[tuple[str, str | None], str]:
@@ -101,39 +102,3 @@ def _allowed_overlap(policy: Policy, tests: Mapping[str, Test], *names: str) -> 
         return None
     group = policy.group_of.get(one)
     return group.overlap if group and other in group.tests and not learned else 0.0
-
-
-def _alarms(reply: Document) -> Iterator[str]:
-    if lopsided := reply["labelling"]["lopsided"]:
-        yield lopsided
-    for band in reply["reliability"]:
-        if band["alarm"]:
-            yield (
-                f"{band['cases']:,} cases were rated {band['predicted']:.1%} on average, "
-                f"but {band['observed']:.1%} of them came true."
-            )
-    for test, result, shown in _alarming(reply["tests"]):
-        yield (
-            f"'{test['test']}' declares a ratio of {shown['declared_ratio']:.3g} for '{result}', "
-            f"but {test['cases']:,} cases show {shown['likelihood_ratio'] or 1:.3g}."
-        )
-    for pair in reply["pairs"]:
-        yield (
-            "'{}' and '{}' ".format(*pair["tests"])
-            + f"were wrong together in {pair['wrong_together']:,} cases, where independent tests "
-            f"would be in {pair['expected']:,.0f}. Learn the dependence, or put them in a group."
-        )
-    for row, result, shown in _alarming(reply["result_rates"]):
-        source = f" from '{row['source']}'" if row["source"] else ""
-        yield (
-            f"'{row['test']}'{source} was '{result}' in {shown['observed']:.1%} of "
-            f"{row['cases']:,} cases ({shown['recent']:.1%} lately), but the policy predicts "
-            f"{shown['predicted']:.1%}. The test, the source or the prior may have drifted."
-        )
-
-
-def _alarming(rows: list[Document]) -> Iterator[tuple[Document, str, Document]]:
-    """One result for each row: when one rate is too high, another is too low."""
-    for row in rows:
-        if raised := [(name, shown) for name, shown in row["results"].items() if shown["alarm"]]:
-            yield row, *raised[0]
