@@ -3706,7 +3706,7 @@ components:
           description: Only this policy's cases.
         test:
           type: string
-          description: Only cases that use this test.
+          description: Only cases on an older version of this test.
         case:
           type: string
         status:
@@ -4439,6 +4439,9 @@ components:
         source:
           type: string
           description: Of `findings`.
+        origin:
+          type: string
+          description: Of `findings`.
         observed_at:
           type: string
           format: date-time
@@ -4633,6 +4636,9 @@ components:
             - string
             - number
         source:
+          type: string
+          description: Of `findings`.
+        origin:
           type: string
           description: Of `findings`.
         observed_at:

@@ -52,7 +52,7 @@ def test_a_test_is_worth_less_the_more_it_overlaps_what_is_known(overlap):
     ranked = {t["test"]: t for t in next_tests(evidence, evidence.tests.values())}
     share = ranked["sibling"]["value"] / ranked["fresh"]["value"]
     assert {1: share == 0, 0.5: 0.1 < share < 0.9, 0: share == approx(1)}[overlap]
-    assert ranked["seen"]["only_repeats"] and not ranked["seen"]["could_change_action"]
+    assert ranked["seen"]["only_repeats"]
     assert next(iter(ranked)) == "fresh"
 
 
@@ -74,3 +74,18 @@ def test_two_ratios_imply_the_rates_and_one_does_not():
     found = {t["test"]: t for t in next_tests(evidence, evidence.tests.values())}
     assert found["pair"]["value"] == approx(found["rates"]["value"])
     assert found["lone"]["value"] is None and found["lone"]["could_change_action"]
+
+
+def test_a_test_whose_result_is_only_assumed_is_worth_what_it_would_be_unassumed():
+    test, assuming = make_test("t", **RATES), make_policy(tests={"t": {"if_absent": "negative"}})
+    assumed, plain = (
+        next_tests(make_evidence(p, [test]), [test])[0] for p in (assuming, make_policy())
+    )
+    assert assumed["value"] == approx(plain["value"]) and assumed["could_change_action"]
+
+
+def test_a_new_reading_of_a_state_replaces_the_last():
+    test = make_test("t", **RATES, latest_wins=True)
+    (found,) = next_tests(make_evidence(make_policy(), [test], [("t", "positive", "a", 1)]), [test])
+    assert found["results"]["negative"]["probability"] == approx(0.00106213489)
+    assert found["only_repeats"] and found["could_change_action"]

@@ -60,7 +60,10 @@ def decide(service: Service, key: Key, case_id: str, document: Document) -> Repl
                 409,
             )
         elif action != case.action and not reason:
-            detail = f"The advice is '{case.action}'. Give a `reason` for taking '{action}'."
+            detail = (
+                f"The advice is '{case.action}', of the policy's {listed(known)}. "
+                f"Give a `reason` for taking '{action}'."
+            )
             raise Problem.at(["reason"], detail)
         else:
             status, entry = 201, case.decide(action, reason, by, Stamp(key.name, now))

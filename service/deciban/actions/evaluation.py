@@ -46,7 +46,7 @@ def evaluate_batch(
 
     def assess(item: Document) -> Reply | Problem:
         try:
-            case, sent = _prepare(catalog, policy, key, item)
+            case, sent = _prepare(catalog, policy, key, item, now)
         except Problem as problem:
             return problem
         # The reply has no steps, so the case is weighed once, when everything is in.
@@ -64,10 +64,10 @@ def evaluate_batch(
 
 
 def evaluated(service: Service, key: Key, document: Document) -> tuple[Case, Document]:
-    catalog = service.catalog()
+    catalog, now = service.catalog(), service.now()
     policy = resolving.policy_named(catalog, document["policy"])
-    case, sent = _prepare(catalog, policy, key, document)
-    entry = case.report(sent, Stamp(key.name, service.now()))
+    case, sent = _prepare(catalog, policy, key, document, now)
+    entry = case.report(sent, Stamp(key.name, now))
     return case, {
         "policy": policy.name,
         "policy_version": policy.version,
@@ -77,7 +77,7 @@ def evaluated(service: Service, key: Key, document: Document) -> tuple[Case, Doc
 
 
 def _prepare(
-    catalog: Catalog, policy: Policy, key: Key, document: Document
+    catalog: Catalog, policy: Policy, key: Key, document: Document, now: int
 ) -> tuple[Case, Sequence[Submission]]:
     case = resolving.new_case(catalog, policy, "", document, Rehearsal(None))
     parts: list[tuple[resolving.Path, Document]] = [
@@ -95,7 +95,7 @@ def _prepare(
         else:
             ids = list(map(str, range(len(sent) + 1, len(sent) + count + 1)))
         source = report.get("source", key.name)
-        sent += resolving.submissions(catalog, case.evidence, report, source, ids, at)
+        sent += resolving.submissions(catalog, case.evidence, report, source, ids, now, at)
     return case, sent
 
 

@@ -88,7 +88,8 @@ def record(service: Service, postings: Sequence[Posting], one_request: bool) -> 
                 if not one_request:
                     ledger.announce(ledger.held[posting.case].case)
 
-    change_each(service, work, {posting.case for posting in postings})
+    size = sum(len(posting.ids) for posting in postings)
+    change_each(service, work, {posting.case for posting in postings}, size)
     return [results[place] for place in range(len(postings))]
 
 
@@ -101,7 +102,7 @@ def _apply(ledger: Ledger, seen: Seen, posting: Posting, now: int) -> tuple[int,
         if first := _first_time(seen, posting):
             return 200, first
     catalog, stamp = ledger.catalog, Stamp(posting.actor, now)
-    sent = resolving.submissions(catalog, case.evidence, document, posting.source, posting.ids)
+    sent = resolving.submissions(catalog, case.evidence, document, posting.source, posting.ids, now)
     resolving.check_room(case, sent)
 
     # Nothing below refuses, so a case is never left half changed.

@@ -19,7 +19,7 @@ from deciban.weighing.observations import Observation
 from deciban.weighing.odds import as_ratio
 
 _FACTS = ("segment", "prior", "tests", "action", "advice", "seen_seq", "hypothesis")
-_PRIVATE = {"ids": "report_ids", "reason": "reason", "by": "by", "details": "details"}
+_PRIVATE = {"ids": "report_ids"} | {name: name for name in ("reason", "by", "details", "action")}
 
 
 def history(service: Service, case_id: str, query: Document) -> Document:
@@ -85,11 +85,11 @@ def list_evidence(service: Service, case_id: str, query: Document) -> Document:
 
         views = list(islice(arrivals(), query["limit"] + 1))
         found = reports.by_id(now.connection, [(now.key, view["id"]) for view in views])
-    stored, time = {row.id: row for row in found}, service.now()
+    stored = {row.id: row for row in found}
     return page(
         views,
         query["limit"],
-        lambda view: _as_now(now.case, view, stored[view["id"]], time),
+        lambda view: _as_now(now.case, view, stored[view["id"]]),
         lambda view: [view["seq"], view["number"]],
     )
 
@@ -101,19 +101,17 @@ def observation_of(case: Case, report: StoredReport) -> Observation | None:
     return None
 
 
-def status_of(case: Case, report: StoredReport, now: int) -> str:
-    observation = observation_of(case, report)
-    if report.ended or not observation:
-        return report.ended or "expired"
-    test = case.evidence.tests[report.test]
-    if test.has_lapsed(report.observed_at, now):
-        return "expired"  # a later copy keeps the observation standing
+def status_of(case: Case, report: StoredReport) -> str:
+    if report.ended:
+        return report.ended
+    observation, test = observation_of(case, report), case.evidence.tests[report.test]
+    assert observation, "a live report has one"
     outdated = test.latest_wins and report.observed_at != observation.observed_at
     return "standing" if case.evidence.stands(observation) and not outdated else "superseded"
 
 
-def _as_now(case: Case, view: Document, report: StoredReport, now: int) -> Document:
-    view["status"], observation = status_of(case, report, now), observation_of(case, report)
+def _as_now(case: Case, view: Document, report: StoredReport) -> Document:
+    view["status"], observation = status_of(case, report), observation_of(case, report)
     if view["status"] == "standing" and observation:
         flags = case.evidence.flags(observation, report.number)
         view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]

@@ -10,6 +10,7 @@ from deciban.audit.entries import Chain
 from deciban.schemas import limits
 from deciban.schemas.policies import check_prior
 from deciban.schemas.problems import Document, Problem, as_problem
+from deciban.schemas.times import format_time
 from deciban.storage.catalog import Catalog
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold, listed
@@ -17,6 +18,8 @@ from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
 
 Path = Sequence[str | int]
+
+_CLOCK_SLACK = 3600 * 1_000_000
 
 
 def known(catalog: Catalog, kind: str, name: str, path: Path | None = None) -> str:
@@ -129,6 +132,7 @@ def submissions(
     document: Document,
     source: str,
     ids: Sequence[str],
+    now: int,
     at: Path = (),
 ) -> list[Submission]:
     spelt = {"source": source}
@@ -140,6 +144,10 @@ def submissions(
     sent = []
     for id_, (name, reading) in zip(ids, readings(document, at).items(), strict=True):
         test, result = finding(catalog, evidence, name, reading, document, at)
+        if test.needs_time and document["observed_at"] > now + _CLOCK_SLACK:
+            # It would outrank or outlast every true report.
+            detail = f"This is in the future: it is now {format_time(now)}. Check the time zone."
+            raise Problem.at([*at, "observed_at"], detail)
         private: Document = {"id": id_, **spelt}
         if not isinstance(reading, str):
             private["value"] = reading
@@ -150,7 +158,7 @@ def submissions(
 
 
 def check_room(case: Case, sent: Sequence[Submission]) -> None:
-    if case.reports + len(sent) <= limits.OBSERVATIONS:
+    if sum(map(len, case.evidence.observations.values())) + len(sent) <= limits.OBSERVATIONS:
         return
     distinct = {(o.test, o.result, o.origin) for o in case.evidence.all_observations()}
     origins = case.stand_ins.origins

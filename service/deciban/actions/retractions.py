@@ -30,7 +30,13 @@ def retract(service: Service, key: Key, case_id: str, report_id: str, document: 
         (target,) = found
         rows = reports.live_of_tests(connection, [(case_key, target.test)]).get(case_key, [])
         live = live_reports(case, rows)
-        alike = [row for row in live if (row.result, row.origin) == (target.result, target.origin)]
+        timed = case.evidence.tests[target.test].latest_wins  # each time is another reading
+        alike = [
+            row
+            for row in live
+            if (row.result, row.origin) == (target.result, target.origin)
+            and not (timed and row.observed_at != target.observed_at)
+        ]
         going = [row for row in alike if document["with_copies"] or row.id == report_id]
         if any(row.actor != key.name for row in [target, *going]):
             Permission.RETRACT_ANY.require(key)
@@ -40,7 +46,7 @@ def retract(service: Service, key: Key, case_id: str, report_id: str, document: 
         else:
             numbers, entry = set(), entry_of(ledger, case, case.chain.seq)
         copies = [row for row in alike if row.number not in numbers]
-        standing = sum(status_of(case, row, now) == "standing" for row in copies)
+        standing = sum(status_of(case, row) == "standing" for row in live_reports(case, copies))
         test = case.evidence.tests[target.test].name
         assumed = entry.body["assessment"]["assumed"].get(test)
         return 201 if going else 200, {
@@ -80,7 +86,7 @@ def _withdraw(
     case: Case, numbers: Collection[int], live: Sequence[StoredReport], reason: str, stamp: Stamp
 ) -> Entry:
     entry = case.retract(numbers, [row.report() for row in live], reason, stamp)
-    if case.is_overdue(stamp.time):  # only lapsed copies were left
+    if case.is_overdue(stamp.time):  # it brought back a superseded report that has lapsed
         entry = case.expire([row.report() for row in live if row.number not in numbers], stamp.time)
     return entry
 

@@ -29,8 +29,7 @@ def reweigh(service: Service, key: Key, document: Document) -> Iterator[Progress
         behind = [
             held
             for held in ledger.held.values()
-            if _is_behind(ledger.catalog, held.case)
-            and ("test" not in named or named["test"] in held.case.evidence.tests)
+            if _is_behind(ledger.catalog, held.case, named.get("test"))
         ]
         rows = reports.live_of_cases(ledger.connection, [held.key for held in behind])
         for held in behind:
@@ -56,12 +55,12 @@ def reweigh(service: Service, key: Key, document: Document) -> Iterator[Progress
     return sweep(service, filters, work)
 
 
-def _is_behind(catalog: Catalog, case: Case) -> bool:
+def _is_behind(catalog: Catalog, case: Case, on_test: str | None) -> bool:
     policy, tests = case.evidence.policy, case.evidence.tests
-    gaps = [catalog.tests.get(key, 0) - test.version for key, test in tests.items()]
-    gaps.append(catalog.policies.get(policy.key, 0) - policy.version)
+    gaps = {key: catalog.tests.get(key, 0) - test.version for key, test in tests.items()}
+    every = [*gaps.values(), catalog.policies.get(policy.key, 0) - policy.version]
     # A case ahead of this catalog met a version published a moment ago. Never move one back.
-    return min(gaps) >= 0 and max(gaps) > 0
+    return min(every) >= 0 and (gaps.get(on_test, 0) if on_test else max(every)) > 0
 
 
 def _current_versions(

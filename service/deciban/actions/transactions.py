@@ -18,7 +18,7 @@ from deciban.storage.reports import StoredReport
 
 T = TypeVar("T")
 
-_WORTH_A_DRAFT = 32
+_WORTH_A_DRAFT = 48
 
 
 def change_cases(
@@ -53,14 +53,17 @@ def change_cases(
 
 
 def change_each(
-    service: Service, work: Callable[[Ledger, int, Collection[str]], None], ids: Collection[str]
+    service: Service,
+    work: Callable[[Ledger, int, Collection[str]], None],
+    ids: Collection[str],
+    size: int,
 ) -> None:
     """Like `change_cases`, for work that treats each of the cases that it is given apart.
 
-    Many cases are first worked on with no lock, while other writers use the database. Only those
-    that another writer changed meanwhile are worked on again, under the lock.
+    Work whose `size` is many reports is first done with no lock, while other writers use the
+    database. Only the cases that one of them changed meanwhile are done again, under the lock.
     """
-    if len(ids) < _WORTH_A_DRAFT:
+    if size < _WORTH_A_DRAFT:
         change_cases(service, lambda ledger, now: work(ledger, now, ids), ids=ids)
         return
 

@@ -91,16 +91,19 @@ class Case:
         return self._write("retracted", stamp, {"retracted": [r.number for r in gone]}, private)
 
     def expire(self, live: Sequence[Report], time: int) -> Entry:
-        """Withdraw the observations whose last report has lapsed."""
-        time = max(time, self.chain.time)
-        lapsed = {
-            (o.test, o.result, o.origin)
+        """`live` has at least the reports of the tests in which one is due."""
+        time, tests = max(time, self.chain.time), self.evidence.tests
+        due = {
+            o.test
             for o in self.evidence.all_observations()
-            if self.evidence.tests[o.test].has_lapsed(o.observed_at, time)
+            if tests[o.test].has_lapsed(o.observed_at, time)
         }
-        gone = self._remove(
-            {r.number for r in live if (r.test, r.result, r.origin) in lapsed}, live
-        )
+        lapsed = {
+            r.number
+            for r in live
+            if r.test in due and tests[r.test].has_lapsed(r.observed_at, time)
+        }
+        gone = self._remove(lapsed, live)
         facts = {"expired": [report.number for report in gone]}
         return self._write("expired", Stamp(SYSTEM, time), facts, {"ids": [r.id for r in gone]})
 
@@ -125,10 +128,13 @@ class Case:
         return self._write("reweighed", stamp, facts, {"reason": reason})
 
     def decide(self, action: str, reason: str | None, by: str | None, stamp: Stamp) -> Entry:
-        facts = {"action": action, "advice": self.action, "seen_seq": self.chain.seq}
+        """An action that the policy does not name is free text, so it is private."""
+        facts: Document = {"action": action, "advice": self.action, "seen_seq": self.chain.seq}
         private = {"reason": reason, "by": by}
         recorded_at = format_time(max(stamp.time, self.chain.time))
         self.decided = {**facts, **private, "actor": stamp.actor, "recorded_at": recorded_at}
+        if action not in self.evidence.policy.actions:
+            facts["action"], private["action"] = None, action
         if self.status == "open":
             self.status = "decided"
         return self._write("decided", stamp, facts, private)
@@ -174,7 +180,15 @@ class Case:
         if not step.flags:
             return public, sent.private
         if self.known_flags is not None:
-            self.known_flags.update([flag.kind for flag in step.flags])
+            kinds = {flag.kind for flag in step.flags}
+            self.known_flags |= kinds
+            # A stronger report may have displaced one that was flagged for counting in full.
+            if (
+                kinds & {"repeat", "shared_cause"}
+                and step.applied_ratio != 1
+                and "shared_source" in self.known_flags
+            ):
+                self.known_flags = None
         return public, {**sent.private, "related": [flag.related.id for flag in step.flags]}
 
     def _remove(self, numbers: Collection[int], live: Sequence[Report]) -> list[Report]:

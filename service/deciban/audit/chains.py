@@ -1,9 +1,9 @@
 """Checking entries chain by chain: links, commitments, erasures and replay."""
 
 from collections.abc import Callable
-from functools import cache
+from typing import Any, TypeVar
 
-from deciban.audit.entries import FORMAT, Entry, digest
+from deciban.audit.entries import FORMAT, SYSTEM, Entry, digest
 from deciban.audit.replay import Replay, ReplayError
 from deciban.schemas.policies import build_policy
 from deciban.schemas.problems import Document
@@ -13,6 +13,8 @@ from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
 from deciban.weighing.weigh import RULES
+
+T = TypeVar("T")
 
 
 class BadEntry(Exception):
@@ -24,12 +26,12 @@ class BadEntry(Exception):
 
 
 class RecordedVersions:
-    """The tests and policies that the entries so far have published."""
+    """The tests and policies that the log had published before `position`."""
 
     def __init__(self) -> None:
-        self._published: dict[tuple[str, str, int], Document] = {}
-        self.test_at: Callable[[str, int], Test] = cache(self._test)
-        self.policy_at: Callable[[str, int], Policy] = cache(self._policy)
+        self.position = 0
+        self._published: dict[tuple[str, str, int], tuple[int, Document]] = {}
+        self._built: dict[tuple[str, str, int], Any] = {}
 
     def add(self, body: Document) -> None:
         for kind in "test", "policy":
@@ -37,20 +39,25 @@ class RecordedVersions:
                 version = kind, fold(body[kind]), body["version"]
                 if version in self._published:
                     raise BadEntry("it publishes a version for the second time")
-                self._published[version] = body
+                self._published[version] = self.position, body
 
-    def _test(self, key: str, version: int) -> Test:
-        body = self._find("test", key, version)
-        return build_test(body["test"], version, body["document"])
+    def test_at(self, key: str, version: int) -> Test:
+        return self._find(("test", key, version), build_test)
 
-    def _policy(self, key: str, version: int) -> Policy:
-        body = self._find("policy", key, version)
-        return build_policy(body["policy"], version, body["document"])
+    def policy_at(self, key: str, version: int) -> Policy:
+        return self._find(("policy", key, version), build_policy)
 
-    def _find(self, kind: str, key: str, version: int) -> Document:
-        if (kind, key, version) not in self._published:
-            raise BadEntry(f"it uses version {version} of the {kind} {key!r}, which is missing")
-        return self._published[kind, key, version]
+    def _find(self, wanted: tuple[str, str, int], build: Callable[[str, int, Document], T]) -> T:
+        kind, key, version = wanted
+        position, body = self._published.get(wanted, (self.position, {}))
+        if position >= self.position:
+            raise BadEntry(
+                f"it uses version {version} of the {kind} {key!r}, not published by then"
+            )
+        if wanted not in self._built:
+            self._built[wanted] = build(body[kind], version, body["document"])
+        built: T = self._built[wanted]
+        return built
 
 
 class ChainChecker:
@@ -62,6 +69,7 @@ class ChainChecker:
         self.cases = self.erased = 0
         self._on_case = on_case
         self._versions = RecordedVersions()
+        self._actors = {SYSTEM: -1}
         self._replay = Replay(self._versions)
         self._last: Entry | None = None
         self._position = -1
@@ -81,6 +89,11 @@ class ChainChecker:
                 raise BadEntry("its private data does not match its commitment, so it was changed")
         elif self._first_bare is None:
             self._first_bare = position
+        if not self.partial and self._actors.get(body["actor"], position) >= position:
+            raise BadEntry("no key had its actor's name by then")
+        self._versions.position = position
+        if body["kind"] == "key_created":
+            self._actors.setdefault(body["key"], position)
         if body["case"] is None:
             if self.cases or body["kind"] not in CONFIGURATION_KINDS:
                 raise BadEntry("it is out of place: the configuration's entries come first")

@@ -65,8 +65,11 @@ class Replay:
             case "reweighed":
                 return self._reweigh(body, private, stamp)
             case "decided":
-                return case.decide(body["action"], reason, private.get("by"), stamp)
+                action = body["action"] or private.get("action", "")
+                return case.decide(action, reason, private.get("by"), stamp)
             case "resolved":
+                if body["hypothesis"] not in case.evidence.policy.hypotheses:
+                    raise ReplayError("its outcome is not one of the policy's hypotheses")
                 return case.resolve(body["hypothesis"], stamp)
             case "erased":
                 return case.erase(reason or "", stamp)

@@ -28,4 +28,5 @@ class StandIns:
             origins.add(observation.origin)
             sources.update(observation.sources)
         self.origins = {name: n for name, n in self.origins.items() if n in origins}
-        self.sources = {name: n for name, n in self.sources.items() if n in sources}
+        if len(self.sources) > _RELAYS:  # else kept, for a superseded report that comes back
+            self.sources = {name: n for name, n in self.sources.items() if n in sources}

@@ -58,7 +58,7 @@ def table_rows(entries: Iterable[tuple[int, Entry]]) -> Iterator[list[object]]:
             "probability_before": before,
             "probability_after": after.get("probability"),
             "advice": after.get("decision", {}).get("action"),
-            "action_taken": body.get("action"),
+            "action_taken": body.get("action") or private.get("action"),
             "outcome": body.get("hypothesis"),
             "reason": private.get("reason") or body.get("key") or body.get("webhook"),
             "hash": entry.hash,

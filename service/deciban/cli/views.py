@@ -63,7 +63,11 @@ def print_explanation(explanation: Document) -> None:
                 for one in observations
             ),
         )
-    useful = [test for test in explanation["next_tests"] if test["could_change_action"]]
+    useful = [
+        test
+        for test in explanation["next_tests"]
+        if test["could_change_action"] and not test["only_repeats"]
+    ]
     if useful:
         say()
         print_table(

@@ -28,9 +28,7 @@ def narrate(
     next_tests: Sequence[NextTest],
 ) -> list[str]:
     """Three paragraphs: what moved it, where it stands, and how sure that is."""
-    # With many hypotheses, the story is about the one that the evidence favours.
-    chances = list(assessment["probabilities"].values())
-    subject = chances.index(max(chances)) if len(chances) > 2 else 0
+    subject = subject_of(assessment)
     paragraphs = (
         [
             *_prior(evidence, subject),
@@ -41,6 +39,14 @@ def narrate(
         [*_sureness(assessment, influences), *_what_next(evidence, next_tests)],
     )
     return [" ".join(sentences) for sentences in paragraphs]
+
+
+def subject_of(assessment: Assessment) -> int:
+    """The hypothesis whose threshold decided, or else, of many, the likeliest."""
+    chances = assessment["probabilities"]
+    likeliest = max(chances, key=lambda name: chances[name]) if len(chances) > 2 else None
+    named = assessment["decision"].get("hypothesis", likeliest)
+    return list(chances).index(named) if named else 0
 
 
 def _finding(influence: Influence) -> str:
@@ -123,7 +129,11 @@ def _action(evidence: Evidence, assessment: Assessment) -> Iterator[str]:
 def _sureness(assessment: Assessment, influences: Sequence[Influence]) -> Iterator[str]:
     if span := assessment["range"]:
         first = next(iter(assessment["probabilities"]))
-        of = f" of '{first}'" if len(assessment["probabilities"]) > 2 else ""
+        of = (
+            f" of '{first}'"
+            if len(assessment["probabilities"]) > 2 or subject_of(assessment)
+            else ""
+        )
         same = "is the same throughout" if assessment["decision"]["robust"] else "differs within it"
         yield (
             f"The stated uncertainty gives the chance{of} a range of {percent(span[0])} to "
@@ -136,8 +146,11 @@ def _sureness(assessment: Assessment, influences: Sequence[Influence]) -> Iterat
 
 
 def _what_next(evidence: Evidence, next_tests: Sequence[NextTest]) -> Iterator[str]:
-    if not any(test["could_change_action"] for test in next_tests):
+    decisive = [test for test in next_tests if test["could_change_action"]]
+    if not decisive:
         yield "No single further result could change the action."
+    elif all(test["only_repeats"] for test in decisive):
+        yield "Only a result that differs from what is already known could change the action."
     elif evidence.policy.costs and (best := next_tests[0]["value"]) is not None and best <= 0:
         yield "No further test is expected to save more than it costs."
     else:

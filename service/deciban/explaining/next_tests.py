@@ -9,7 +9,7 @@ from deciban.explaining.influence import action_of
 from deciban.explaining.power import defined_results
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
-from deciban.weighing.odds import Vector, probabilities_of
+from deciban.weighing.odds import Vector, add, probabilities_of, scale
 from deciban.weighing.tests import Result, Test
 
 Chances = Sequence[float]
@@ -50,18 +50,24 @@ def next_tests(evidence: Evidence, candidates: Iterable[Test]) -> list[NextTest]
 
 def _appraise(evidence: Evidence, test: Test) -> NextTest:
     policy, known = evidence.policy, evidence.observations.get(test.key, [])
-    results = defined_results(test)
+    results, weighing = defined_results(test), evidence.weighing
+    tally, posterior = weighing.tallies.get(test.key), weighing.posterior
+    if tally and not known:  # its result is only assumed, so leave that out
+        posterior = add([posterior, scale(tally.weights[0].vector, -weighing.share(tally, 0))])
+    # A new reading of a state replaces the last one. Any other comes from a new origin.
+    origin = known[-1].origin if known and test.latest_wins else -1
+    others = [observation for observation in known if observation.origin != origin]
     weighings = [
         evidence.supposing(
-            test, [*known, Observation(1, "", test.key, r.weight.name, -1, [], 1, 0)]
+            test, [*others, Observation(1, "", test.key, r.weight.name, origin, [], 1, 0)]
         )
         for r in results
     ]
-    now = probabilities_of(evidence.weighing.posterior)
-    after = [probabilities_of(weighing.posterior) for weighing in weighings]
-    actions = [action_of(evidence, weighing) for weighing in weighings]
-    tally = evidence.weighing.tallies.get(test.key)
-    repeats = bool(tally and test.repeat_overlap == 1 and any(t.direction for t in tally.totals))
+    now = probabilities_of(posterior)
+    after = [probabilities_of(supposed.posterior) for supposed in weighings]
+    actions = [action_of(evidence, supposed) for supposed in weighings]
+    informed = bool(known and tally and any(total.direction for total in tally.totals))
+    repeats = informed and (test.repeat_overlap == 1 or test.latest_wins)
 
     chances = None if repeats else _chances(results, now, after)
     information = saving = 0.0 if repeats else None
@@ -77,8 +83,7 @@ def _appraise(evidence: Evidence, test: Test) -> NextTest:
         "expected_saving": saving,
         "cost": cost,
         "only_repeats": information == 0,
-        "could_change_action": information != 0
-        and set(actions) != {action_of(evidence, evidence.weighing)},
+        "could_change_action": set(actions) != {action_of(evidence, weighing)},
         "results": {
             result.name: {
                 "chance": chances[index] if chances else None,

@@ -74,6 +74,6 @@ class BulkRetractionSchema(BulkSchema):
 class ReweighingSchema(BulkSchema):
     """Moves the cases that match every condition to the current versions."""
 
-    test = Name(metadata=about("Only cases that use this test."))
+    test = Name(metadata=about("Only cases on an older version of this test."))
     case = case_id()
     status = Name(validate=validate.OneOf(STATUSES))

@@ -72,6 +72,7 @@ class EvaluationItemSchema(OpeningSchema):
     evidence = Many(fields.Nested(ReportSchema), limits.OBSERVATIONS)
     findings = findings(least=0)
     source = Name(metadata=about("Of `findings`."))
+    origin = Name(metadata=about("Of `findings`."))
     observed_at = Time(metadata=about("Of `findings`."))
 
 

@@ -55,6 +55,7 @@ class Evidence:
         self._weighing: Weighing | None = None
         for key in self.observations:
             self._retally(key)
+        self._put_in_order()
 
     @property
     def weighing(self) -> Weighing:
@@ -67,9 +68,12 @@ class Evidence:
 
     def include(self, report: Report) -> Observation | None:
         """Count a report without working out its step."""
-        known = self.observations.setdefault(report.test, [])
-        observation = observe(self.tests[report.test], known, report)
-        self._retally(report.test)
+        test = self.tests[report.test]
+        observation = observe(test, self.observations.setdefault(test.key, []), report)
+        if observation and observation.number == report.number:  # a copy changes no weight
+            self._retally(test.key)
+            if test.latest_wins or test.key in self.policy.if_absent:
+                self._put_in_order()
         return observation
 
     def add(self, report: Report, now: int) -> Step:
@@ -92,6 +96,7 @@ class Evidence:
         for report in reports:
             observe(self.tests[test], known, report)
         self._retally(test)
+        self._put_in_order()
 
     def stands(self, observation: Observation) -> bool:
         return observation in self._tallies[observation.test].observations
@@ -116,7 +121,6 @@ class Evidence:
         return kinds | {"duplicate" for o in observations if o.reports > 1}
 
     def next_expiry(self) -> int | None:
-        """An observation lapses when the last of its reports does."""
         times = [
             self.tests[key].expiry(observation.observed_at) or 0
             for key, known in self.observations.items()
@@ -134,6 +138,11 @@ class Evidence:
     def _retally(self, key: str) -> None:
         self._put(self._tallies, self.tests[key], self.observations[key])
         self._weighing = None
+
+    def _put_in_order(self) -> None:
+        """A flag names the first match. That must not depend on how the evidence got here."""
+        ranked = sorted([(t.observations[0].number, k, t) for k, t in self._tallies.items()])
+        self._tallies = {key: tally for _, key, tally in ranked}
 
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
         if known:

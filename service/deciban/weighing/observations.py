@@ -32,7 +32,7 @@ class Observation:
     sources: list[Label]
     reports: int
     observed_at: int | None
-    """The latest among its reports."""
+    """The earliest among its standing reports, which is the next to expire."""
 
 
 def observe(test: Test, known: list[Observation], report: Report) -> Observation | None:
@@ -49,7 +49,7 @@ def observe(test: Test, known: list[Observation], report: Report) -> Observation
             break
         old.reports += 1
         old.sources += [source for source in sources if source not in old.sources]
-        if when is not None and (old.observed_at is None or when > old.observed_at):
+        if when is not None and (old.observed_at is None or when < old.observed_at):
             old.observed_at = when
         return old
     new = Observation(
