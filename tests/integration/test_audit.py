@@ -15,6 +15,7 @@ from deciban.storage import log
 
 SECRETS = [
     "secret-case",
+    "secret-act",
     "secret-id",
     "secret-source",
     "secret-origin",
@@ -52,7 +53,9 @@ def personal_case(api):
     )
     api.report(case, origin="secret-origin")
     api.retract(case, "secret-id", reason="secret-why")
-    api.post(f"/v1/cases/{case}/decision", {"action": "allow", "seq": 4, "reason": "secret-why"})
+    api.post(
+        f"/v1/cases/{case}/decision", {"action": "secret-act", "seq": 4, "reason": "secret-why"}
+    )
     return case
 
 

@@ -218,3 +218,10 @@ def test_a_test_is_explained_at_a_prior(ready):
     assert found["negative_predictive_value"] == approx(0.94905 / 0.94915)
     assert found["positives_needed"] == 3
     assert found["results"]["negative"]["independent_needed"] is None
+
+
+def test_an_explanation_speaks_of_the_hypothesis_that_decided(ready):
+    ready.put_policy(**FAULTS | {"thresholds": [{"action": "scrap", "probability": 0.04}]})
+    ready.report(result="negative", id="a")
+    ready.report()
+    assert "The chance of 'crack' is now 17.4%" in ready.explanation()["text"]

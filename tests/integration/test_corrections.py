@@ -111,18 +111,53 @@ def test_a_late_resend_cannot_pass_for_news(ready):
     )
 
 
-def test_an_observation_lapses_with_its_last_report(ready):
+def test_a_later_copy_outlives_its_original(ready):
     ready.put_test(expires_after=60)
-    ready.report(observed_at=ready.time(-50))
-    ready.report(id="fresh", observed_at=ready.time())
+    ready.report(id="old", observed_at=ready.time(-50))
+    ready.report(observed_at=ready.time())
     ready.wait(20)
-    assert (statuses(ready), ready.case()["probability"]) == (
-        ["expired", "standing"],
-        approx(2 / 13),
-    )
-    reply = ready.retract("c1", "fresh")
-    assert (reply["copies_standing"], reply["case"]["probability"]) == (0, approx(0.01))
+    assert (statuses(ready), flags(ready.evidence()[1])) == (["expired", "standing"], [])
+    assert ready.case()["probability"] == approx(ready.case()["naive_probability"]) == 2 / 13
+    assert ready.history()[-1]["report_ids"] == ["old"]
     assert ready.verify().cases == 1
+
+
+def test_a_superseded_report_does_not_come_back_once_it_has_lapsed(ready):
+    ready.put_test(expires_after=60, latest_wins=True)
+    ready.report(observed_at=ready.time(-50))
+    ready.report(id="new", observed_at=ready.time())
+    ready.wait(20)
+    assert ready.retract("c1", "new")["case"]["probability"] == approx(0.01)
+    assert ready.verify().cases == 1
+
+
+def test_a_time_in_the_future_cannot_silence_a_signal(ready):
+    ready.put_test(latest_wins=True)
+    assert "future" in ready.report(observed_at=ready.time(7200), status=422)["detail"]
+
+
+def test_an_earlier_reading_of_a_state_is_no_copy_of_a_later_one(ready):
+    ready.put_test(latest_wins=True)
+    for id_, age in ("first", 300), ("last", 100):
+        ready.report(id=id_, observed_at=ready.time(-age))
+    assert ready.retract("c1", "first", with_copies=True)["retracted"] == ["first"]
+
+
+def test_a_report_that_comes_back_brings_its_source_with_it(ready):
+    ready.put_test(latest_wins=True)
+    ready.put_test("geo")
+    for source, age in ("one", 300), ("two", 100):
+        ready.report(id=source, source=source, origin="meter", observed_at=ready.time(-age))
+    ready.retract("c1", "two")
+    assert flags(ready.report(test="geo", source="one")["reports"][0]) == ["shared_source"]
+
+
+def test_a_case_loses_a_flag_that_none_of_its_reports_has_any_more(ready):
+    ready.put_test("geo", ratios={"far": 3, "abroad": 9})
+    ready.report(findings={"velocity": "positive", "geo": "far"})
+    assert ready.case()["flags"] == ["shared_source"]
+    ready.report(test="geo", result="abroad", source="atlas")
+    assert ready.case()["flags"] == ["repeat"]
 
 
 def test_a_bulk_retraction_previews_acts_and_can_be_run_again(ready, monkeypatch):
@@ -165,6 +200,7 @@ def test_a_case_keeps_its_versions_until_it_is_reweighed(ready):
     assert ready.history()[-1]["tests"] == {"velocity": 2}
     assert flags(ready.report(test="geo")["reports"][0]) == []
     assert ready.case("unrelated")["policy_version"] == 1
+    assert ready.post("/v1/reweighings", {"test": "geo", "reason": "unchanged"})["cases"] == 0
     assert ready.verify().cases == 3
 
 

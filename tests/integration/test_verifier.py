@@ -73,7 +73,7 @@ def test_an_honest_export_verifies_and_says_what_it_does_not_prove(api):
 
 def test_a_changed_entry_is_named(api, records):
     record = records[FIRST_REPORT]
-    record["entry"] = record["entry"].replace('"admin"', '"nobody"')
+    record["entry"] = record["entry"].replace('"admin"', '"deciban"')
     assert "line 6 (position 4)" in refusal(api, records)
     record["hash"] = sha256(record["entry"].encode()).hexdigest()
     assert "at position 4" in refusal(api, records)
@@ -118,7 +118,7 @@ def test_a_wrong_key_is_caught(api):
 
 
 def test_a_fork_is_caught_by_an_older_checkpoint_and_only_so(api, records):
-    forged = forge(api, records, FIRST_REPORT, "entry", '"admin"', '"nobody"')
+    forged = forge(api, records, FIRST_REPORT, "entry", '"admin"', '"deciban"')
     assert api.verify(as_lines(forged)).entries == 10
     assert "forked" in refusal(api, forged, since=api.early)
 
@@ -130,6 +130,7 @@ def test_a_fork_is_caught_by_an_older_checkpoint_and_only_so(api, records):
         (COPY, "entry", '"action":"review"', '"action":"allow"', "/assessment/decision/action"),
         (COPY, "entry", '[{"kind":"duplicate","related":1}]', "[]", "/reports/0/flags"),
         (COPY, "private", "gateway", "bank", "/reports/0/origin"),
+        (7, "entry", '"admin"', '"nobody"', "no key had"),
         (7, "entry", '"advice":"review"', '"advice":"allow"', "/advice"),
         (2, "entry", '"sensitivity":0.9', '"sensitivity":0.8', "likelihood_ratio"),
     ],
@@ -138,6 +139,12 @@ def test_wrong_arithmetic_is_caught_even_when_signed_with_the_real_key(
     api, records, line, field, old, new, named
 ):
     assert named in refusal(api, forge(api, records, line, field, old, new))
+
+
+def test_a_version_published_after_its_use_is_caught(api, records):
+    policy, opened = records[3], records[4]
+    policy["position"], opened["position"] = opened["position"], policy["position"]
+    assert "not published by then" in refusal(api, forge(api, records, 3, "entry", "", ""))
 
 
 def test_rounding_that_differs_between_machines_is_allowed(api, records):
