@@ -16,7 +16,6 @@ from deciban.audit.replay import Versions
 from deciban.explaining.explanation import explain
 from deciban.schemas.problems import Document, Problem
 from deciban.schemas.queries import AsOf
-from deciban.schemas.times import parse_time
 from deciban.storage import cases, reports
 from deciban.storage.catalog import Key
 from deciban.storage.endings import ended_after
@@ -160,7 +159,7 @@ def _report_ids(then: Reading) -> Iterator[str]:
 
 def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Document]]:
     """In order of arrival, with `status` and `flags` as they were at that moment."""
-    connection, case, time = then.connection, then.case, parse_time(then.last["recorded_at"])
+    connection, case = then.connection, then.case
     rows = reports.by_id(connection, [(then.key, one) for one in ids])
     entries = cases.entries_at(connection, list({(then.key, row.seq) for row in rows}))
     views = {
@@ -173,7 +172,7 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Docum
     for row in sorted(rows, key=lambda row: row.number):
         row = row._replace(ended=None) if row.number in ended_later else row
         view, observation = views[row.id], observation_of(case, row)
-        view["status"], view["flags"] = status_of(case, row, time), []
+        view["status"], view["flags"] = status_of(case, row), []
         if view["status"] == "standing" and observation:
             flags = case.evidence.flags(observation, row.number)
             view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]
