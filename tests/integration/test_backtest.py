@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.api import POLICY, PROVENANCE
-from tests.support.learning import as_table, declare, propose, simulate, store
+from tests.support.learning import as_table, declare, on_sqlite, propose, simulate, store
 
 PATH = "/v1/policies/fraud/backtest"
 COSTS = {"allow": {"yes": 100, "no": 0}, "review": {"yes": 5, "no": 5}}
@@ -49,6 +49,7 @@ def test_a_draft_test_gives_what_publishing_and_reweighing_then_give(past):
     assert past.post(PATH, {})["changed"] == 0
 
 
+@on_sqlite
 def test_cases_that_a_draft_cannot_weigh_are_listed(past):
     found = past.post(
         PATH, {"tests": {"velocity": {"ratios": {"positive": 18}, "provenance": PROVENANCE}}}
@@ -65,10 +66,12 @@ def test_cases_that_a_draft_cannot_weigh_are_listed(past):
         ({"policy": POLICY, "proposal": "x"}, "/proposal"),
     ],
 )
+@on_sqlite
 def test_a_draft_that_makes_no_sense_is_refused(ready, body, pointer):
     assert ready.post(PATH, body, status=422)["errors"][0]["pointer"].endswith(pointer)
 
 
+@on_sqlite
 def test_a_proposal_can_be_tried_before_it_is_activated(api):
     history = simulate(90, shared=0.25)
     declare(api, history)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.learning import declare, simulate, store
+from tests.support.learning import declare, on_sqlite, simulate, store
 
 PATH = "/v1/policies/fraud/calibration"
 GROUP = {"name": "reagent", "tests": ["t0", "t1", "t2"], "reason": "one reagent"}
@@ -10,6 +10,7 @@ def unlabelled(case):
     return False
 
 
+@on_sqlite
 def test_a_sound_model_raises_no_alarm(api):
     history = simulate(1000)
     declare(api, history)
@@ -26,6 +27,7 @@ def test_a_sound_model_raises_no_alarm(api):
     assert positive["observed_rates"]["yes"] == pytest.approx(0.9, abs=0.05)
 
 
+@on_sqlite
 def test_a_shared_failure_mode_shows_until_a_group_allows_for_it(api):
     history = simulate(800, shared=0.15)
     declare(api, history)
@@ -43,6 +45,7 @@ def test_a_shared_failure_mode_shows_until_a_group_allows_for_it(api):
         assert len(api.get(PATH)["pairs"]) == pairs
 
 
+@on_sqlite
 def test_a_drifting_gauge_shows_without_any_outcomes(api):
     sound = simulate(600, tests=1, prior=0.01)
     declare(api, sound, prior=0.01)
@@ -57,6 +60,7 @@ def test_a_drifting_gauge_shows_without_any_outcomes(api):
     assert (found["brier"], len(found["alarms"])) == (None, 1)
 
 
+@on_sqlite
 def test_signals_that_report_only_when_they_fire_do_not_look_like_drift(api):
     api.put_test()
     api.put_test("blocklist", ratios={"hit": 40})
@@ -95,6 +99,7 @@ def test_old_outcomes_are_found_behind_newer_cases_without_any(api):
     assert api.get(PATH, since=api.time(60))["cases"] == 0
 
 
+@on_sqlite
 def test_a_relay_that_passes_on_only_positives_does_not_look_like_drift(ready):
     for source in "gateway", "alert-bus":
         ready.report(source=source, origin="gateway")

@@ -6,7 +6,7 @@ import pytest
 
 from deciban.workers import proposals as worker
 from tests.support.api import flags
-from tests.support.learning import activate, as_table, declare, propose, simulate, store
+from tests.support.learning import activate, as_table, declare, on_sqlite, propose, simulate, store
 
 FEW = simulate(90, shared=0.25)
 """Too few for networks, so it fits at once."""
@@ -34,6 +34,7 @@ def test_a_table_founds_a_policy_but_only_once_activated(api):
     assert api.sql("SELECT request FROM proposals") == [(None,)]
 
 
+@on_sqlite
 def test_a_learned_policy_keeps_the_rules_of_weighing_and_replays_offline(api):
     api.put_test("extra")
     proposal = propose(api, table=as_table(simulate(200, shared=0.25)))
@@ -90,6 +91,7 @@ def test_only_what_stood_before_the_outcome_is_learned_from(api):
     assert counts_of(after, "t0") == counts_of(before, "t0")
 
 
+@on_sqlite
 def test_silence_counts_as_the_result_that_the_policy_assumes(api):
     declare(api, FEW, tests={"t0": {"if_absent": "negative"}})
     codes = FEW.codes.copy()
@@ -98,6 +100,7 @@ def test_silence_counts_as_the_result_that_the_policy_assumes(api):
     assert counts_of(propose(api), "t0")["negative"]["no"] == FEW.counts[0][1, 1]
 
 
+@on_sqlite
 def test_outcomes_of_allowed_cases_alone_are_refused(api):
     declare(api, FEW)
     store(api, FEW, labelled=lambda case: case["decision"]["action"] != "block")
@@ -108,6 +111,7 @@ def test_outcomes_of_allowed_cases_alone_are_refused(api):
     assert "lopsided" in activate(api, proposal, status=409)["detail"]
 
 
+@on_sqlite
 def test_a_table_whose_blank_outcomes_follow_a_finding_is_refused(api):
     blanked = replace(FEW, outcomes=np.where(FEW.codes[:, 0] == 0, -1, FEW.outcomes))
     assert "'t0' is 'positive'" in propose(api, table=as_table(blanked))["reason"]
@@ -115,21 +119,25 @@ def test_a_table_whose_blank_outcomes_follow_a_finding_is_refused(api):
     assert propose(api, table=as_table(at_random))["report"]["cases"] == 60
 
 
+@on_sqlite
 def test_with_no_outcomes_it_says_that_there_is_too_little_data(ready):
     assert "Too little data" in propose(ready)["reason"]
     ready.post("/v1/policies/other/proposals", {}, status=404)
 
 
+@on_sqlite
 def test_a_stated_prior_replaces_the_tables_share(api):
     activate(api, propose(api, table=as_table(FEW), prior=0.002))
     assert api.post("/v1/evaluate", {"policy": "fraud"})["probability"] == pytest.approx(0.002)
 
 
+@on_sqlite
 def test_outcomes_that_the_policy_does_not_know_are_refused(ready):
     proposal = propose(ready, table=as_table(replace(FEW, hypotheses=["spam", "ham"])))
     assert "'spam', 'ham'" in proposal["reason"]
 
 
+@on_sqlite
 def test_a_test_that_some_outcome_never_met_is_still_learned(api):
     outcomes = np.where(np.arange(90) < 5, 2, FEW.outcomes)
     codes = FEW.codes.copy()
@@ -151,6 +159,7 @@ def test_learning_one_policy_never_changes_the_tests_of_another(api):
     assert "--rename" in propose(api, "third", table=as_table(clash))["reason"]
 
 
+@on_sqlite
 def test_a_result_that_no_case_had_stays_accepted(api):
     declare(api, FEW)
     api.put_test("t0", ratios={"positive": 18, "negative": 0.1, "stolen": 500})
@@ -187,6 +196,7 @@ def test_a_fit_whose_worker_vanished_is_taken_up_again_and_given_up_in_the_end(r
 
 
 @pytest.mark.parametrize("rows", ["0 1", "0 2" + " 0" * 88, "0,1", "", "0 -2"])
+@on_sqlite
 def test_a_malformed_table_is_refused_at_once(api, rows):
     table = as_table(FEW)
     table["tests"]["t1"]["rows"] = rows

@@ -1,6 +1,7 @@
 """Simulated cases, whose true dependence is known."""
 
 import numpy as np
+import pytest
 
 from deciban.learning.history import History
 from deciban.workers.proposals import fit
@@ -77,3 +78,7 @@ def propose(api, policy="fraud", **request):
 def activate(api, proposal, status=201):
     path = f"/v1/policies/{proposal['policy']}/proposals/{proposal['id']}/activation"
     return api.post(path, status=status)
+
+
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+"""For tests of the statistics, whose queries other tests run on both databases."""

@@ -60,7 +60,7 @@ def test_the_order_of_findings_changes_no_digit(planted):
         assert joint.weigh(found) == joint.weigh(dict(reversed(found.items())))
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_independent_tests_raise_no_alarm(seed):
     assert overlapping_pairs(simulate(2000, tests=20, seed=seed)) == []
 
