@@ -7,6 +7,8 @@ from deciban.actions.service import Service
 from deciban.schemas.problems import Problem
 from deciban.storage.catalog import Key
 
+NOBODY = Key("", "")
+
 
 class Permission(Enum):
     """Its words finish the sentence "This key may not …"."""
@@ -33,6 +35,12 @@ class Permission(Enum):
 def digest_of(secret: str) -> str:
     """Keys are long and random, so a fast hash hides them as well as a slow one."""
     return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def bearer(authorization: str) -> str | None:
+    """The key in an Authorization header."""
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else None
 
 
 def authenticate(service: Service, secret: str | None) -> Key:

@@ -6,10 +6,10 @@ from itertools import islice
 from math import log
 
 from deciban.actions.evaluation import candidates, evaluated
-from deciban.actions.history import history, observation_of, status_of
+from deciban.actions.history import as_it_stands, history, observation_of
 from deciban.actions.reading import Reading, current_row, reading
 from deciban.actions.service import Service
-from deciban.actions.views import flag_view, report_views
+from deciban.actions.views import report_views
 from deciban.audit.case import Case
 from deciban.audit.entries import Entry
 from deciban.audit.replay import Versions
@@ -171,9 +171,4 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Docum
     ended_later = ended_after(connection, then.key, then.last["seq"]) if any_ended else ()
     for row in sorted(rows, key=lambda row: row.number):
         row = row._replace(ended=None) if row.number in ended_later else row
-        view, observation = views[row.id], observation_of(case, row)
-        view["status"], view["flags"] = status_of(case, row), []
-        if view["status"] == "standing" and observation:
-            flags = case.evidence.flags(observation, row.number)
-            view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]
-        yield row, view
+        yield row, as_it_stands(case, views[row.id] | {"flags": []}, row)

@@ -89,7 +89,7 @@ def list_evidence(service: Service, case_id: str, query: Document) -> Document:
     return page(
         views,
         query["limit"],
-        lambda view: _as_now(now.case, view, stored[view["id"]]),
+        lambda view: as_it_stands(now.case, view, stored[view["id"]]),
         lambda view: [view["seq"], view["number"]],
     )
 
@@ -110,7 +110,7 @@ def status_of(case: Case, report: StoredReport) -> str:
     return "standing" if case.evidence.stands(observation) and not outdated else "superseded"
 
 
-def _as_now(case: Case, view: Document, report: StoredReport) -> Document:
+def as_it_stands(case: Case, view: Document, report: StoredReport) -> Document:
     view["status"], observation = status_of(case, report), observation_of(case, report)
     if view["status"] == "standing" and observation:
         flags = case.evidence.flags(observation, report.number)

@@ -9,7 +9,7 @@ from flask import Flask, Request, Response, request
 from marshmallow import Schema, ValidationError
 from werkzeug.routing import BaseConverter
 
-from deciban.actions.access import Permission, authenticate
+from deciban.actions.access import NOBODY, Permission, authenticate, bearer
 from deciban.actions.service import Service
 from deciban.api import bodies
 from deciban.schemas import limits
@@ -23,7 +23,6 @@ Shape = type[Schema] | Sequence[type[Schema]] | Document | str | None
 
 ROUTES: list["Route"] = []
 
-_NOBODY = Key("", "")
 _PATH_PART = Id()
 
 
@@ -81,9 +80,9 @@ def install(app: Flask, service: Service, one: Route) -> None:
 
     def endpoint(**parts: Any) -> Response:
         asked: Request = request._get_current_object()  # type: ignore[attr-defined]
-        key = _NOBODY
+        key = NOBODY
         if permission:
-            key = authenticate(service, bearer(asked))
+            key = authenticate(service, bearer(asked.environ.get("HTTP_AUTHORIZATION", "")))
             permission.require(key)
         for name, part in parts.items():
             if isinstance(part, str):
@@ -103,11 +102,6 @@ def install(app: Flask, service: Service, one: Route) -> None:
     app.add_url_rule(
         one.path, name, endpoint, methods=[one.method], provide_automatic_options=False
     )
-
-
-def bearer(asked: Request) -> str | None:
-    scheme, _, secret = asked.environ.get("HTTP_AUTHORIZATION", "").partition(" ")
-    return secret.strip() if scheme.lower() == "bearer" else None
 
 
 def checked(kind: Id, name: str, value: str) -> str:

@@ -35,7 +35,7 @@ def narrate(
             *_movers(evidence, subject),
             *_not_counted(assessment, influences),
         ],
-        [*_posterior(evidence, assessment, frequencies, subject), *_action(evidence, assessment)],
+        [*_posterior(evidence, assessment, frequencies, subject)],
         [*_sureness(assessment, influences), *_what_next(evidence, next_tests)],
     )
     return [" ".join(sentences) for sentences in paragraphs]
@@ -96,8 +96,7 @@ def _posterior(
     name, asked = evidence.policy.hypotheses[subject], question(evidence.policy, subject)
     chance, naive = percent(assessment["probabilities"][name]), assessment["naive_probability"]
     yield f"The chance of {asked} is now {chance}."
-    if not subject and percent(naive) != chance:
-        yield f"Counting every report in full would have given {percent(naive)}."
+    yield from _action(evidence, assessment)
     counts, population = frequencies["frequencies"], frequencies["population"]
     if frequencies["population_of"] == "cases_like_this":
         yield f"Of {population:,} cases that look like this, about {counts[name]:,} are {asked}."
@@ -106,6 +105,8 @@ def _posterior(
             f"Of {population:,} such cases, about {sum(counts.values()):,} look like this, "
             f"and {counts[name]:,} of those are {asked}."
         )
+    if not subject and percent(naive) != chance:
+        yield f"Counting every report in full would have given {percent(naive)}."
 
 
 def _action(evidence: Evidence, assessment: Assessment) -> Iterator[str]:
@@ -134,11 +135,13 @@ def _sureness(assessment: Assessment, influences: Sequence[Influence]) -> Iterat
             if len(assessment["probabilities"]) > 2 or subject_of(assessment)
             else ""
         )
-        same = "is the same throughout" if assessment["decision"]["robust"] else "differs within it"
-        yield (
-            f"The stated uncertainty gives the chance{of} a range of {percent(span[0])} to "
-            f"{percent(span[1])}, and the advice {same}."
-        )
+        same = "stays the same" if assessment["decision"]["robust"] else "could differ"
+        low, high = map(percent, span)
+        if low == high:
+            yield f"The stated uncertainty hardly moves the chance{of}, and the advice {same}."
+        else:
+            between = f"between {low} and {high}"
+            yield f"The stated uncertainty puts the chance{of} {between}, and the advice {same}."
     action = assessment["decision"]["action"]
     if pivotal := [_finding(i) for i in influences if i["action_without"] != action]:
         each = "each of " if len(pivotal) > 1 else ""

@@ -6,13 +6,14 @@ from urllib.parse import quote
 
 from flask import Blueprint, Flask, Response, g, request, url_for
 
+from deciban.actions.access import NOBODY
 from deciban.actions.service import Service
 from deciban.schemas import limits
 from deciban.schemas.problems import Problem, load
 from deciban.ui.forms import PathParts
 from deciban.ui.sessions import Sessions
 from deciban.ui.table import PAGES, Page
-from deciban.ui.visits import NOBODY, Visit, see_other
+from deciban.ui.visits import Visit, see_other
 
 _HEADERS = {
     "Content-Security-Policy": (

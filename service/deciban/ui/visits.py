@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from flask import Response, request, url_for
 from marshmallow import Schema
 
-from deciban.actions.access import Permission, authenticate
+from deciban.actions.access import NOBODY, Permission, authenticate, bearer
 from deciban.actions.service import Service
 from deciban.schemas.problems import Document, Problem, load
 from deciban.storage.catalog import Key
@@ -19,7 +19,6 @@ from deciban.ui.sessions import Sessions
 
 SESSION_COOKIE = "deciban_session"
 LOGIN_COOKIE = "deciban_login"
-NOBODY = Key("", "")
 
 
 @dataclass
@@ -34,9 +33,8 @@ class Visit:
     problem: Problem | None = None
 
     def identify(self) -> None:
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            self.key = authenticate(self.service, secret.strip())
+        if (secret := bearer(request.headers.get("Authorization", ""))) is not None:
+            self.key = authenticate(self.service, secret)
             self.holder = self.key.digest
         elif key := self.sessions.key_of(cookie := request.cookies.get(SESSION_COOKIE, "")):
             self.key, self.holder = key, cookie

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import copysign, fsum
 
+from deciban.explaining import narrative
 from deciban.explaining.steps import Step, steps
 from deciban.explaining.wording import percent
 from deciban.schemas.hypotheses import index_of
@@ -64,9 +65,9 @@ class Waterfall:
 
 def subject_of(evidence: Evidence, name: str | None = None) -> int:
     """The hypothesis to draw: the one named, or else the one that the explanation speaks of."""
-    hypotheses, posterior = evidence.policy.hypotheses, evidence.weighing.posterior
+    hypotheses = evidence.policy.hypotheses
     if name is None:
-        return posterior.index(max(posterior)) if len(hypotheses) > 2 else 0
+        return narrative.subject_of(evidence.assess())
     if (index := index_of(name, hypotheses)) is None:
         raise Problem.at(["about"], f"This case's hypotheses are {listed(hypotheses)}.")
     return index
