@@ -26,6 +26,8 @@ FIRST_LAYER = 24_000
 DECAY = 400
 SPARSITY = 1.0
 DROPOUT = 0.3
+DROPOUT_CASES = 1_500
+"""Beyond this many cases, dropout falls with their square root."""
 SELF_TEACHING = 0.8
 
 
@@ -75,6 +77,7 @@ class Networks:
     def __init__(self, history: History, count: int, random: np.random.Generator) -> None:
         self._random = random
         self._tests = len(history.tests)
+        self._dropout = DROPOUT * min(1, DROPOUT_CASES / len(history)) ** 0.5
         self._inputs = Inputs(history)
         inputs = len(self._inputs.test)
         first = int(np.clip(FIRST_LAYER // inputs, 8, WIDTHS[0]))
@@ -116,7 +119,7 @@ class Networks:
             taught = np.minimum(4 * hidden, SELF_TEACHING) * min(1, 3 * step / steps)
             target = truth[[batch.outcomes for batch in drawn]]
             target += taught * (predict(whole, 0)[1] - target)
-            states, predicted = predict(thinned, DROPOUT)
+            states, predicted = predict(thinned, self._dropout)
             self._backward(states, (predicted - target) / BATCH, gradients)
 
             rate = RATE * min(step / 30, 1 - step / (steps + 1))
@@ -168,7 +171,7 @@ class Networks:
             gradients[index][:, :-1] = states[index].mT @ error
             gradients[index][:, -1] = error.sum(axis=1)
             if index:
-                error = error @ (self._layers[index][:, :-1].mT / (1 - DROPOUT))
+                error = error @ (self._layers[index][:, :-1].mT / (1 - self._dropout))
                 error *= states[index] > 0
 
     def _as_layers(self, flat: Array) -> list[Array]:
