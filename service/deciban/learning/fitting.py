@@ -112,15 +112,15 @@ def _best_blend(cases: HeldOut, with_networks: bool) -> Blend:
 
 
 def _with_earned_tail(blend: Blend, cases: HeldOut) -> Blend:
-    """Damp the tail until the held-out cases rated above 99% bear that out, at 95% confidence.
+    """Damp the tail until the held-out cases rated above 99% bear that out, at 99% confidence.
 
     Log loss hardly feels a few confident errors, but those are the ones that get acted on. It takes
-    300 such cases to show, so a small table ends at the least tail, or flat if that costs under 1%.
+    460 such cases to show, so a small table ends at the least tail, or flat if that costs under 1%.
     """
     for tail in np.linspace(blend.tail, LEAST_TAIL, 9).round(4).tolist():
         blend = replace(blend, tail=tail)
         sure, wrong = sure_and_wrong(blend.posteriors(cases), cases.outcomes)
-        if betaincinv(wrong + 1, sure - wrong, 0.95) <= 1 - SURE:
+        if betaincinv(wrong + 1, sure - wrong, 0.99) <= 1 - SURE:
             return blend
     flat = replace(blend, tail=FLAT_TAIL)
     return flat if flat.loss(cases) < 1.01 * blend.loss(cases) else blend
