@@ -174,6 +174,24 @@ def create_tables() -> None:
         sa.Column("error", TEXT),
     )
     index("outbox", "webhook", "due_at")
+    op.create_table(
+        "proposals",
+        sa.Column("id", TEXT, primary_key=True),
+        sa.Column("policy", TEXT, nullable=False),
+        sa.Column("policy_name", TEXT, nullable=False),
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("created_at", BIG, nullable=False),
+        sa.Column("created_by", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("attempts", sa.Integer, nullable=False),
+        sa.Column("due_at", BIG),
+        sa.Column("reason", TEXT),
+        sa.Column("policy_version", sa.Integer),
+        sa.Column("request", TEXT),
+        sa.Column("result", TEXT),
+    )
+    index("proposals", "due_at")
+    index("proposals", "policy", "created_at")
 
 
 def create_sqlite_triggers() -> None:

@@ -5,29 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deciban.storage.tables import BIG, metadata, optional, primary, required
+from deciban.storage.tables import proposals
 
 Row = sa.Row[*tuple[Any, ...]]
-
-proposals = sa.Table(
-    "proposals",
-    metadata,
-    primary("id"),
-    required("policy"),
-    required("policy_name"),  # as sent
-    required("source"),
-    required("created_at", BIG),
-    required("created_by"),
-    required("status"),
-    required("attempts", sa.Integer),
-    optional("due_at", BIG),  # when a worker may take it; null once it is finished
-    optional("reason"),
-    optional("policy_version", sa.Integer),
-    optional("request"),  # null once it is finished, so that no table of cases is kept
-    optional("result"),
-    sa.Index(None, "policy", "created_at"),
-    sa.Index(None, "due_at"),
-)
 
 _c = proposals.c
 _SUMMARY = [column for column in _c if column.name not in ("request", "result")]
