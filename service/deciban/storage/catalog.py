@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from threading import Lock
 
 import orjson
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from deciban.audit.entries import Entry
 from deciban.schemas.policies import build_policy
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
-from deciban.storage.database import Database
+from deciban.storage.database import PATIENCE, Database, Unavailable
 from deciban.storage.tables import webhooks
 from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
@@ -104,12 +105,22 @@ class LeasedCatalog:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._held = Catalog(Versions(database)), 0.0
+        self._asking = Lock()
 
     def __call__(self) -> Catalog:
         catalog, until = self._held
-        if (asked := time.monotonic()) >= until:
-            with self._database.read() as connection:
-                catalog = catalog.refreshed(connection)
-            # Threads may overwrite one another: each pair is true by itself.
-            self._held = catalog, asked + LEASE
-        return catalog
+        if (wanted := time.monotonic()) < until:
+            return catalog
+        # One thread asks for all. If the database hangs, the others must not queue for ever.
+        if not self._asking.acquire(timeout=PATIENCE):
+            raise Unavailable("The database does not answer.")
+        try:
+            catalog, until = self._held
+            if wanted >= until:
+                asked = time.monotonic()
+                with self._database.read() as connection:
+                    catalog = catalog.refreshed(connection)
+                self._held = catalog, asked + LEASE
+            return catalog
+        finally:
+            self._asking.release()

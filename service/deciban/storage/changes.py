@@ -1,4 +1,4 @@
-"""The rows that changed cases need written, and writing them with one statement a table."""
+"""The rows that changed cases need written, and writing them together."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from deciban.audit.case import Case
 from deciban.storage import case_rows, rows
 from deciban.storage.configuration import entry_rows
+from deciban.storage.rows import Write
 from deciban.storage.tables import cases, entries, outbox, reports
 
 
@@ -47,11 +48,14 @@ def write(connection: sa.Connection, changed: Iterable[Changes]) -> None:
     by_kind: dict[str, list[Sequence[Any]]] = {"new": [], "often": [], "all": []}
     for one in ordered:
         by_kind[one.kind].append(one.row)
-    # In order of id, for the same reason that locks are taken in order.
-    rows.insert(connection, cases, sorted(by_kind["new"], key=lambda row: row[3]))
-    rows.update(connection, cases, case_rows.OFTEN, by_kind["often"])
-    rows.update(connection, cases, case_rows.OFTEN + case_rows.SELDOM, by_kind["all"])
-    rows.insert(connection, entries, [row for one in ordered for row in one.entries])
-    rows.insert(connection, reports, [row for one in ordered for row in one.reports])
-    rows.update(connection, reports, ("ended",), [row for one in ordered for row in one.ended])
-    rows.insert(connection, outbox, [row for one in ordered for row in one.events])
+    by_kind["new"].sort(key=lambda row: row[3])  # by id, as locks are taken in order
+    writes = [
+        Write(cases, (), by_kind["new"]),
+        Write(cases, case_rows.OFTEN, by_kind["often"]),
+        Write(cases, case_rows.OFTEN + case_rows.SELDOM, by_kind["all"]),
+        Write(entries, (), [row for one in ordered for row in one.entries]),
+        Write(reports, (), [row for one in ordered for row in one.reports]),
+        Write(reports, ("ended",), [row for one in ordered for row in one.ended]),
+        Write(outbox, (), [row for one in ordered for row in one.events]),
+    ]
+    rows.write(connection, writes)

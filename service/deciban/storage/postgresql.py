@@ -92,8 +92,8 @@ def _engine(url: sa.URL, settings: tuple[str, ...], isolation: str) -> sa.Engine
         url.set(drivername="postgresql+psycopg"),
         isolation_level=isolation,
         connect_args={"connect_timeout": 5, "client_encoding": "utf8", "tcp_user_timeout": 15_000},
-        pool_size=4,
-        max_overflow=4,
+        pool_size=8,
+        max_overflow=0,  # a connection that is made and dropped costs the server a process
         pool_timeout=PATIENCE,
         pool_use_lifo=True,
         hide_parameters=True,

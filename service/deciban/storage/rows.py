@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 import sqlalchemy as sa
@@ -43,22 +43,38 @@ def matching(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
     return sa.and_(*(ours == theirs for ours, theirs in zip(columns, sent(*columns), strict=True)))
 
 
-def packed(rows: Rows, name: str = "rows") -> dict[str, str]:
-    return {name: orjson.dumps(rows).decode()}
+def packed(rows: Rows) -> dict[str, str]:
+    return {"rows": orjson.dumps(rows).decode()}
+
+
+class Write(NamedTuple):
+    """With no `columns`, rows to insert, each with a value for every column, in the table's order.
+
+    With them, rows to update, each with the primary key and then a value for each of `columns`.
+    """
+
+    table: sa.Table
+    columns: tuple[str, ...]
+    rows: Rows
 
 
 def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
-    """Each row has a value for every column, in the table's order."""
-    if rows:
-        connection.execute(_insert(table), packed(rows))
+    write(connection, [Write(table, (), rows)])
 
 
 def update(
     connection: sa.Connection, table: sa.Table, columns: tuple[str, ...], rows: Rows
 ) -> None:
-    """Each row has the primary key, then a value for each of `columns`."""
-    if rows:
-        connection.execute(_update(table, columns), packed(rows))
+    write(connection, [Write(table, columns, rows)])
+
+
+def write(connection: sa.Connection, writes: Sequence[Write]) -> None:
+    """No two may touch the same row: on PostgreSQL they share a statement, to save round trips."""
+    writes = [one for one in writes if one.rows]
+    together = len(writes) > 1 and connection.dialect.name == "postgresql"
+    for some in [writes] if together else ([one] for one in writes):
+        parameters = {f"rows{n}": orjson.dumps(one.rows).decode() for n, one in enumerate(some)}
+        connection.execute(_statement(tuple([one[:2] for one in some])), parameters)
 
 
 def delete(connection: sa.Connection, table: sa.Table, keys: Rows) -> None:
@@ -69,13 +85,15 @@ def delete(connection: sa.Connection, table: sa.Table, keys: Rows) -> None:
 
 
 @cache
-def _insert(table: sa.Table) -> sa.Insert:
-    return table.insert().from_select(list(table.c), sa.select(*sent(*table.c)))
+def _statement(shapes: tuple[tuple[sa.Table, tuple[str, ...]], ...]) -> sa.Insert | sa.Update:
+    first, *others = (_one(*shape, name=f"rows{n}") for n, shape in enumerate(shapes))
+    return first.add_cte(*(other.cte() for other in others))
 
 
-@cache
-def _update(table: sa.Table, columns: tuple[str, ...]) -> sa.Update:
+def _one(table: sa.Table, columns: tuple[str, ...], name: str) -> sa.Insert | sa.Update:
+    if not columns:
+        return table.insert().from_select(list(table.c), sa.select(*sent(*table.c, name=name)))
     key = list(table.primary_key)
-    cells = sent(*key, *(table.c[name] for name in columns))
+    cells = sent(*key, *(table.c[column] for column in columns), name=name)
     found = (column == cell for column, cell in zip(key, cells, strict=False))
     return table.update().where(*found).values(dict(zip(columns, cells[len(key) :], strict=True)))

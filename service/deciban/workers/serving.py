@@ -22,8 +22,8 @@ _STALL = struct.pack("ll", 30, 0)
 _LINGER_MS = 200
 _M_ARENA_MAX = -8
 
-# Made before the fork, so that every worker sees how many connections the others hold.
-_held = memoryview(mmap(-1, 4 * MOST_WORKERS)).cast("i")
+# Made before the fork, so that every worker sees how many busy connections the others have.
+_busy = memoryview(mmap(-1, 4 * MOST_WORKERS)).cast("i")
 
 
 def assign_slot(arbiter: Any, worker: Any) -> None:
@@ -48,14 +48,23 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         super().run()
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
-        _held[self.slot] = self.nr_conns
+        _busy[self.slot] = self.nr_conns - len(self.keepalived_conns)
         super().wait_for_and_dispatch_events(timeout)
 
     def accept(self, listener: socket.socket) -> None:
         """The kernel favours one worker, and a kept connection stays where it lands."""
-        if self.nr_conns > min(_held[: self.cfg.workers]):
+        if self._surplus() > 0:
             time.sleep(0.002)  # a worker with fewer goes first
         super().accept(listener)
+
+    def handle_request(self, req: Any, conn: Any) -> Any:
+        if self._surplus() > 1:
+            _busy[self.slot] -= 1
+            req.force_close()  # the client's next connection goes to a worker with fewer
+        return super().handle_request(req, conn)
+
+    def _surplus(self) -> int:
+        return _busy[self.slot] - min(_busy[: self.cfg.workers])
 
     def handle(self, conn: Any) -> Any:
         """Stay with a busy connection. Going back to the poller costs as much as a request."""
