@@ -41,7 +41,7 @@ def _measure(database_url, cases):
         found[f"{label}, s"] = harness.milliseconds(action) / 1000
 
     def command(label, *arguments, entries=None):
-        taken, found[f"{label}, MB"] = _command(server, *arguments)
+        taken, found[f"{label}, its MB"] = _command(server, *arguments)
         found[f"{label}, {'entries a second' if entries else 's'}"] = (
             entries / taken if entries else taken
         )
@@ -75,10 +75,8 @@ def _measure(database_url, cases):
         )
         table = folder / "history.csv"
         simulated_history(table, cases // 10, tests=30)
-        command(
-            "learn from a tenth as many rows", "learn", table, "--policy", "learned", "--activate"
-        )
-        command("import those rows, 30 reports each", "import", table, "--policy", "learned")
+        command("learn, a row for ten cases", "learn", table, "--policy", "learned", "--activate")
+        command("import them, 30 reports a row", "import", table, "--policy", "learned")
     return found
 
 

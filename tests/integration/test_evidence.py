@@ -215,7 +215,7 @@ def test_a_batch_cut_short_by_the_database_says_which_items_were_not_stored(read
 
     monkeypatch.setattr(ready.service.database, "write", failing_after_one)
     report = {"policy": "fraud", "test": "velocity", "result": "positive"}
-    body = {"items": [{"case": f"c{n}", **report} for n in range(1002)]}
+    body = {"items": [{"case": f"c{n}", **report} for n in range(502)]}
     statuses = [item["status"] for item in ready.post("/v1/evidence/batch", body)["items"]]
-    assert statuses == [201] * 1000 + [503] * 2
+    assert statuses == [201] * 500 + [503] * 2
     ready.post("/v1/evidence/batch", body, status=503)

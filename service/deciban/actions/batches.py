@@ -7,7 +7,7 @@ from deciban.schemas.problems import Document, Problem
 Reply = tuple[int, Document]
 """An HTTP status and a body."""
 
-_CHUNK_REPORTS = 1000
+_CHUNK_REPORTS = 500
 
 
 def in_chunks(

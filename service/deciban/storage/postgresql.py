@@ -15,16 +15,16 @@ import sqlalchemy as sa
 from deciban.settings import SetupError
 from deciban.storage.database import PATIENCE, Database
 
-_SESSION = ("jit = off", "extra_float_digits = 3", f"lock_timeout = '{PATIENCE}s'")
-# Writers reach every row by its key. A plan made while a table was small would scan it instead,
-# and a prepared statement keeps that plan as the table grows.
-_WRITERS = (
+_SESSION = (
+    "jit = off",
+    "extra_float_digits = 3",
+    f"lock_timeout = '{PATIENCE}s'",
+    # Every query has its index. Statistics lag behind a growing table, and would suggest a scan.
     "enable_seqscan = off",
     "enable_hashjoin = off",
     "enable_mergejoin = off",
-    "plan_cache_mode = force_generic_plan",
-    "idle_in_transaction_session_timeout = '60s'",
 )
+_WRITERS = ("plan_cache_mode = force_generic_plan", "idle_in_transaction_session_timeout = '60s'")
 # Which index suits a list depends on the values in its filters.
 _READERS = ("plan_cache_mode = force_custom_plan",)
 

@@ -28,19 +28,40 @@ def _on_postgresql(element: _Elements, compiler: SQLCompiler, **options: Any) ->
     return f"jsonb_array_elements(CAST({compiler.process(element.clauses, **options)} AS jsonb))"
 
 
-def sent(*like: sa.ColumnElement[Any], name: str = "rows") -> list[sa.ColumnElement[Any]]:
-    """The columns of the rows that `packed` sends, typed like these."""
+class _IsRow(FunctionElement[bool]):
+    """Always true. PostgreSQL takes it to leave one row, and so looks each row up by its key.
+
+    Otherwise it expects a hundred, and may plan to scan a table that is small at that moment.
+    """
+
+    inherit_cache = True
+
+
+@compiles(_IsRow, "sqlite")
+def _needless(element: _IsRow, compiler: SQLCompiler, **options: Any) -> str:
+    return "1"
+
+
+@compiles(_IsRow, "postgresql")
+def _selective(element: _IsRow, compiler: SQLCompiler, **options: Any) -> str:
+    return f"jsonb_typeof({compiler.process(element.clauses, **options)}) = 'array'"
+
+
+def _sent(*like: sa.ColumnElement[Any], name: str = "rows") -> tuple[list[Any], _IsRow]:
+    """The columns of the rows that `packed` sends, typed like these, and a condition on them."""
     row = _Elements(sa.bindparam(name, type_=sa.Text)).table_valued("value", name=name).c.value
     cells = [row.op("->>")(sa.literal_column(str(index))) for index in range(len(like))]
-    return [
+    typed = [
         cell if isinstance(column.type, sa.Text) else sa.cast(cell, column.type)
         for cell, column in zip(cells, like, strict=True)
     ]
+    return typed, _IsRow(row)
 
 
 def matching(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
-    """A condition that joins these columns to the rows sent."""
-    return sa.and_(*(ours == theirs for ours, theirs in zip(columns, sent(*columns), strict=True)))
+    """A condition that these columns are among the rows sent."""
+    cells, is_row = _sent(*columns)
+    return sa.tuple_(*columns).in_(sa.select(*cells).where(is_row))
 
 
 def packed(rows: Rows) -> dict[str, str]:
@@ -79,9 +100,7 @@ def write(connection: sa.Connection, writes: Sequence[Write]) -> None:
 
 def delete(connection: sa.Connection, table: sa.Table, keys: Rows) -> None:
     if keys:
-        key = list(table.primary_key)
-        statement = table.delete().where(sa.tuple_(*key).in_(sa.select(*sent(*key))))
-        connection.execute(statement, packed(keys))
+        connection.execute(table.delete().where(matching(*table.primary_key)), packed(keys))
 
 
 @cache
@@ -92,8 +111,12 @@ def _statement(shapes: tuple[tuple[sa.Table, tuple[str, ...]], ...]) -> sa.Inser
 
 def _one(table: sa.Table, columns: tuple[str, ...], name: str) -> sa.Insert | sa.Update:
     if not columns:
-        return table.insert().from_select(list(table.c), sa.select(*sent(*table.c, name=name)))
+        return table.insert().from_select(list(table.c), sa.select(*_sent(*table.c, name=name)[0]))
     key = list(table.primary_key)
-    cells = sent(*key, *(table.c[column] for column in columns), name=name)
+    cells, is_row = _sent(*key, *(table.c[column] for column in columns), name=name)
     found = (column == cell for column, cell in zip(key, cells, strict=False))
-    return table.update().where(*found).values(dict(zip(columns, cells[len(key) :], strict=True)))
+    return (
+        table.update()
+        .where(is_row, *found)
+        .values(dict(zip(columns, cells[len(key) :], strict=True)))
+    )
