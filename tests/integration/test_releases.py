@@ -1,0 +1,45 @@
+"""What a release stored opens whole, and still verifies."""
+
+import json
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+
+from deciban.actions import backups
+from deciban.actions.live_check import check_database
+from deciban.actions.service import Service
+from deciban.schemas.trail import CASE_KINDS, CONFIGURATION_KINDS
+from tests.releases.make import HERE, answers
+from tests.support import postgres
+from tests.support.local import LocalApi
+from tests.support.manual import assert_shows
+
+
+@pytest.mark.parametrize("release", [folder.name for folder in HERE.glob("*.*.*")])
+def test_a_released_database_and_its_exports_open_and_verify(
+    release, settings, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PATH", f"{postgres.programs()}:{os.environ['PATH']}")
+    kind = "postgresql" if settings.database_url else "sqlite"
+    folder, service = shutil.copytree(HERE / release / kind, tmp_path / "backup"), Service(settings)
+    with closing(service.database):
+        backups.restore(service, folder)
+    api = LocalApi(settings)
+    with closing(api.service.database):
+        stored = json.loads(
+            (folder / "answers.json").read_text(),
+            parse_float=lambda text: pytest.approx(float(text), rel=1e-9),
+        )
+        assert_shows(answers(api), stored)
+        trail = (folder / "trail.jsonl").read_bytes().splitlines()
+        assert api.verify(trail).erased == 1
+        assert api.verify((folder / "one-case.jsonl").read_bytes().splitlines()).cases == 1
+        kinds = {json.loads(json.loads(line)["entry"])["kind"] for line in trail[1:-1]}
+        assert release != "1.0.0" or kinds == {*CASE_KINDS, *CONFIGURATION_KINDS}
+
+        api.report("kept", id="a", status=200)
+        api.report("kept", status=201)
+        api.seal()
+        check_database(api.service, api.signing_key.verifier, json.loads(trail[0])["checkpoint"])
