@@ -19,7 +19,7 @@ lint: .venv/.has-test
 	$(BIN)/lint-imports
 
 stress: .venv/.has-test
-	$(BIN)/pytest --stress -m stress -rP --show-capture stdout $(ARGS)
+	$(BIN)/pytest --stress -m stress --numprocesses 4 --dist worksteal -rP --show-capture stdout $(ARGS)
 
 bench: .venv/.has-bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)

@@ -44,7 +44,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         # A batch makes many short-lived objects and no cycles, so collect seldom.
         gc.freeze()
-        gc.set_threshold(50_000, 2, 5)
+        gc.set_threshold(150_000, 1, 2)
         super().run()
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
