@@ -5967,7 +5967,7 @@ components:
             $ref: '#/components/schemas/ProblemDocument'
           example:
             type: about:blank
-            title: Request Entity Too Large
+            title: Content Too Large
             status: 413
             detail: The body is past a limit.
             errors: []
@@ -5979,7 +5979,7 @@ components:
             $ref: '#/components/schemas/ProblemDocument'
           example:
             type: about:blank
-            title: Unprocessable Entity
+            title: Unprocessable Content
             status: 422
             detail: A field or parameter is wrong. `errors` says which, and what to send.
             errors: []

@@ -12,6 +12,8 @@ from marshmallow import Schema, ValidationError, missing
 Document = dict[str, Any]
 
 _MOST_ERRORS = 20
+# RFC 9110's names, which Python has only from 3.13.
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
 
 class Problem(Exception):
@@ -30,7 +32,7 @@ class Problem(Exception):
     def document(self) -> Document:
         return {
             "type": "about:blank",
-            "title": HTTPStatus(self.status).phrase,
+            "title": _TITLES.get(self.status) or HTTPStatus(self.status).phrase,
             "status": self.status,
             "detail": self.detail,
             "errors": list(self.errors),
