@@ -154,7 +154,8 @@ def create_tables() -> None:
         sa.Column("verifier_key", TEXT, primary_key=True),
         sa.Column("size", BIG, nullable=False),
         sa.Column("note", TEXT, nullable=False),
-        sa.Column("written_at", BIG, nullable=False),
+        sa.Column("signed_at", BIG, nullable=False),
+        sa.Column("probed_at", BIG),
     )
     op.create_table(
         "webhooks",

@@ -7,6 +7,7 @@ from hashlib import sha256
 import pytest
 import sqlalchemy as sa
 
+from deciban.actions import trail
 from deciban.actions.live_check import check_database
 from deciban.actions.sealing import Sealer, SealingError
 from deciban.audit import tree
@@ -220,3 +221,10 @@ def test_the_sealer_will_not_sign_on_top_of_a_log_that_was_changed_or_rolled_bac
     ready.sql(f"UPDATE checkpoint SET size = {earlier.size}, note = '{earlier.note}'")
     with pytest.raises(SealingError, match="back in time"):
         ready.seal()
+
+
+def test_a_readiness_probe_does_not_redate_the_checkpoint(ready):
+    ready.seal()
+    signed_at = trail.head(ready.service).signed_at
+    ready.get("/readyz")
+    assert trail.head(ready.service).signed_at == signed_at

@@ -6,9 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deciban.audit.case import Case
 from deciban.audit.entries import Entry
-from deciban.audit.replay import Versions
 from deciban.schemas.cases import STATUSES
 from deciban.storage import case_rows, rows
 from deciban.storage.case_rows import KEY_BITS
@@ -85,19 +83,6 @@ def each_entry(connection: sa.Connection, key: int, first: int = 1) -> Iterator[
     while found := entries_from(connection, key, first, 200):
         yield from (entry for entry, _ in found)
         first += len(found)
-
-
-def each_case(
-    connection: sa.Connection, versions: Versions, *conditions: sa.ColumnElement[bool]
-) -> Iterator[Case]:
-    """Every case that meets the conditions, oldest first, in flat memory."""
-    query = sa.select(*case_rows.COLUMNS).where(cases.c.id.is_not(None), *conditions)
-    after = 0
-    while found := connection.execute(
-        query.where(cases.c.key > after).order_by(cases.c.key).limit(500)
-    ).all():
-        yield from (case_rows.restore(row, versions) for row in found)
-        after = found[-1][0]
 
 
 def overdue(connection: sa.Connection, now: int, limit: int) -> Sequence[int]:

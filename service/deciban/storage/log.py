@@ -28,7 +28,8 @@ class Head(NamedTuple):
     verifier_key: str
     size: int
     note: str
-    written_at: int
+    signed_at: int
+    probed_at: int | None = None
 
 
 class Sealed(NamedTuple):
@@ -68,7 +69,7 @@ def touch(connection: sa.Connection, now: int) -> None:
     """A write that changes nothing that matters, to show that writes work."""
     for table in cases, entries, reports:
         connection.execute(table.update().where(sa.false()).values(seq=0))
-    connection.execute(checkpoint.update().values(written_at=now))
+    connection.execute(checkpoint.update().values(probed_at=now))
 
 
 def waiting(connection: sa.Connection, limit: int) -> Sequence[tuple[int, int, int, str]]:

@@ -178,7 +178,8 @@ checkpoint = sa.Table(
     primary("verifier_key"),
     required("size", BIG),
     required("note"),
-    required("written_at", BIG),
+    required("signed_at", BIG),
+    optional("probed_at", BIG),
 )
 
 webhooks = sa.Table(

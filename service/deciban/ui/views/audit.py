@@ -23,7 +23,7 @@ def audit(visit: Visit) -> Response:
         found=found,
         head=head,
         root=Checkpoint.parse(head.note).root.hex(),
-        signed_at=format_time(head.written_at),
+        signed_at=format_time(head.signed_at),
         kinds=CASE_KINDS + CONFIGURATION_KINDS,
         differences=differences,
     )
