@@ -6,6 +6,8 @@ from pathlib import Path
 
 from environs import Env
 
+MOST_WORKERS = 256
+
 
 class SetupError(Exception):
     """The service cannot start as it is set up. The message says what to do."""

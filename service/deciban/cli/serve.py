@@ -10,13 +10,17 @@ from functools import partial
 
 import click
 
-from deciban.settings import Settings
+from deciban.settings import MOST_WORKERS, Settings
 
 
 @click.command()
 @click.option("--bind", default="127.0.0.1:8000", show_default=True, metavar="HOST:PORT")
 @click.option(
-    "--workers", default=2, show_default=True, type=click.IntRange(1, 256), help="One a core."
+    "--workers",
+    default=2,
+    show_default=True,
+    type=click.IntRange(1, MOST_WORKERS),
+    help="One a core.",
 )
 def serve(bind: str, workers: int) -> None:
     """Migrate the database, then run the API, the pages and the background jobs."""

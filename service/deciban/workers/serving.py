@@ -13,10 +13,10 @@ from typing import Any
 
 from gunicorn.workers.gthread import ThreadWorker
 
+from deciban.settings import MOST_WORKERS
+
 CONNECTIONS = 1000
 """For each worker. Any of them can have a thread, so slow clients never starve the others."""
-
-MOST_WORKERS = 256
 
 _STALL = struct.pack("ll", 30, 0)
 _LINGER_MS = 200
@@ -35,13 +35,17 @@ def assign_slot(arbiter: Any, worker: Any) -> None:
 class Worker(ThreadWorker):  # type: ignore[misc]
     slot: int
 
+    def init_process(self) -> None:
+        # glibc gives each thread a heap, and each would keep a batch's worth of memory. The limit
+        # must come before the first thread, since it does not undo a heap that exists.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+        super().init_process()
+
     def run(self) -> None:
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(ValueError):  # the usual limit, 1,024, is less than our connections
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(8192, most), most))
-        # glibc gives each thread a heap, and each would keep a batch's worth of memory.
-        with suppress(AttributeError):
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         # A batch makes many short-lived objects and no cycles, so collect seldom.
         gc.freeze()
         gc.set_threshold(150_000, 1, 2)
