@@ -1,5 +1,7 @@
 from random import Random
 
+import pytest
+from marshmallow import ValidationError
 from pytest import approx
 
 from deciban.weighing.deciding import decide
@@ -22,3 +24,27 @@ def test_between_equal_thresholds_the_likelier_hypothesis_wins():
     thresholds = [{"action": f"fix-{h}", "probability": 0.3, "hypothesis": h} for h in "abc"]
     policy = make_policy(hypotheses=["a", "b", "c"], prior=prior, thresholds=thresholds)
     assert decide(policy, policy.prior.vector, conflict=False)[0] == "fix-b"
+
+
+COSTS = {"ship": {"good": 0, "bad": 100}, "scrap": {"good": 40, "bad": 0}}
+PRIOR = {"probabilities": {"good": 0.95, "bad": 0.05}, "basis": "b"}
+
+
+@pytest.mark.parametrize("hypotheses", [["bad", "good"], ["good", "bad"]])
+def test_the_order_of_hypotheses_changes_no_action_under_costs(hypotheses):
+    fields = {"hypotheses": hypotheses, "prior": PRIOR, "costs": COSTS}
+    policy = make_policy(**fields)
+    (threshold,) = policy.thresholds
+    assert (policy.default_action, threshold.action) == ("ship", "scrap")
+    assert (hypotheses[threshold.hypothesis], threshold.probability) == ("bad", approx(2 / 7))
+    held = make_policy(**fields, on_conflict="hold", default_action="ship")
+    for bad, calm, conflicted in (0.1, "ship", "hold"), (0.5, "scrap", "scrap"):
+        posterior = tuple(logit(bad) * (name == "bad") for name in hypotheses)
+        assert [decide(held, posterior, c)[0] for c in (False, True)] == [calm, conflicted]
+
+
+def test_the_action_that_a_conflict_replaces_is_never_guessed():
+    fields = {"prior": PRIOR, "costs": COSTS, "on_conflict": "hold"}
+    assert make_policy(hypotheses=["bad", "good"], **fields).default_action == "ship"
+    with pytest.raises(ValidationError, match="default_action"):
+        make_policy(hypotheses=["good", "bad"], **fields)

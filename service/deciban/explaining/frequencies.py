@@ -52,7 +52,9 @@ def _chance_of_evidence(evidence: Evidence) -> float | None:
 def break_even_priors(evidence: Evidence) -> dict[str, float]:
     """By action, the prior of its threshold's hypothesis at which this evidence reaches it."""
     policy, posterior = evidence.policy, evidence.weighing.posterior
-    thresholds = implied_thresholds(policy.costs, posterior) if policy.costs else policy.thresholds
+    thresholds = policy.thresholds
+    if policy.costs:
+        thresholds = implied_thresholds(policy.costs, posterior, policy.watched)
     priors: dict[str, float] = {}
     for threshold in reversed(thresholds):
         on = threshold.hypothesis

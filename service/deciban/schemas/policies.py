@@ -24,7 +24,7 @@ from deciban.schemas.fields import (
 from deciban.schemas.hypotheses import check_row, in_order, index_of
 from deciban.schemas.joint import JointSchema
 from deciban.schemas.problems import Document, fault
-from deciban.weighing.deciding import cheapest_when_false, implied_thresholds
+from deciban.weighing.deciding import cheapest_under, implied_thresholds
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, listed
 from deciban.weighing.odds import log_odds_of, logit
@@ -138,6 +138,12 @@ def _check_actions(document: Document, hypotheses: list[str]) -> None:
             check_row(["costs", action], row, hypotheses)
         if "default_action" in document and document["default_action"] not in costs:
             raise fault(["default_action"], f"Name one of the actions {listed(costs)}.")
+        # Holding the wrong action would let a unit be retested until it passes, so never guess.
+        if "on_conflict" in document and "default_action" not in document:
+            usual = hypotheses[_usual(hypotheses, build_prior(document["prior"], hypotheses))]
+            if usual != hypotheses[-1] and fold(usual) != YES_NO[1]:
+                detail = f"Name the action that `on_conflict` replaces, one of {listed(costs)}."
+                raise fault(["default_action"], detail)
     elif "default_action" not in document:
         raise fault(["default_action"], "Name the action to take below every threshold.")
     seen = set()
@@ -162,6 +168,13 @@ def _check_groups(groups: list[Document]) -> None:
             group_of[fold(test)] = group["name"]
     if len({fold(group["name"]) for group in groups}) < len(groups):
         raise ValidationError({"groups": ["Give each group a name of its own."]})
+
+
+def _usual(hypotheses: Sequence[str], prior: Prior) -> int:
+    """The hypothesis that calls for nothing special: `no`, or else the likeliest, or the last."""
+    if set(map(fold, hypotheses)) == set(YES_NO):
+        return index_of(YES_NO[1], hypotheses) or 0
+    return max(reversed(range(len(hypotheses))), key=prior.vector.__getitem__)
 
 
 def build_prior(document: Document, hypotheses: Sequence[str]) -> Prior:
@@ -191,14 +204,19 @@ def build_policy(name: str, version: int, document: Document) -> Policy:
         for t in reversed(document.get("thresholds", []))
     ]
     tests = {fold(test): use for test, use in document.get("tests", {}).items()}
+    default = document.get("default_action") or cheapest_under(costs, _usual(hypotheses, prior))
+    # Thresholds lead away from the default action, in whichever order two hypotheses are listed.
+    ends = [cheapest_under(costs, end) for end in range(len(hypotheses) if costs else 0)]
+    watched = int(len(ends) == 2 and ends[0] == default != ends[1])
     return Policy(
         name,
         version,
         hypotheses,
         prior,
-        default_action=document.get("default_action") or cheapest_when_false(costs),
-        thresholds=implied_thresholds(costs, prior.vector) if costs else stated,
+        default_action=default,
+        thresholds=implied_thresholds(costs, prior.vector, watched) if costs else stated,
         costs=costs,
+        watched=watched,
         on_conflict=document.get("on_conflict"),
         segments={
             fold(segment): build_prior(own, hypotheses)

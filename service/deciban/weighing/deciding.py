@@ -15,8 +15,10 @@ def decide(policy: Policy, posterior: Vector, conflict: bool) -> tuple[str, Thre
         action = cheapest(policy.costs, posterior)
     elif threshold := _highest_reached(policy, posterior):
         action = threshold.action
+    elif policy.costs:
+        action = cheapest_under(policy.costs, 1 - policy.watched)
     else:
-        action = cheapest_when_false(policy.costs) if policy.costs else policy.default_action
+        action = policy.default_action
     if conflict and policy.on_conflict and action == policy.default_action:
         return policy.on_conflict, None
     return action, threshold
@@ -46,18 +48,19 @@ def cheapest(costs: Mapping[str, Vector], posterior: Vector) -> str:
     return min(a for a, cost in expected.items() if cost <= least + TOLERANCE * abs(least))
 
 
-def cheapest_when_false(costs: Mapping[str, Vector]) -> str:
-    """The action to take when the last hypothesis, such as `no` or `good`, is certain."""
-    return min(costs, key=lambda action: (costs[action][::-1], action))
+def cheapest_under(costs: Mapping[str, Vector], hypothesis: int) -> str:
+    """The action to take when this hypothesis is certain."""
+    return min(costs, key=lambda action: (costs[action][hypothesis], costs[action], action))
 
 
-def implied_thresholds(costs: Mapping[str, Vector], prior: Vector) -> list[Threshold]:
-    """Where the cheapest action turns as the first hypothesis rises from 0 to 1, highest first.
+def implied_thresholds(costs: Mapping[str, Vector], prior: Vector, on: int) -> list[Threshold]:
+    """Where the cheapest action turns as one hypothesis rises from 0 to 1, highest first.
 
     With more than two hypotheses the others are mixed as in the prior, so these only illustrate.
     """
-    rest = expected_costs({action: row[1:] for action, row in costs.items()}, prior[1:])
-    lines = {action: (rest[action], row[0]) for action, row in costs.items()}
+    others = {action: row[:on] + row[on + 1 :] for action, row in costs.items()}
+    rest = expected_costs(others, prior[:on] + prior[on + 1 :])
+    lines = {action: (rest[action], row[on]) for action, row in costs.items()}
     current = min(lines, key=lambda action: (lines[action], action))
     thresholds: list[Threshold] = []
     while True:
@@ -70,4 +73,4 @@ def implied_thresholds(costs: Mapping[str, Vector], prior: Vector) -> list[Thres
         if not turns:
             return thresholds[::-1]
         probability, _, current = min(turns)
-        thresholds.append(Threshold(current, min(max(probability, 1e-300), 1 - 1e-16)))
+        thresholds.append(Threshold(current, min(max(probability, 1e-300), 1 - 1e-16), on))

@@ -50,6 +50,8 @@ class Policy:
     thresholds: Sequence[Threshold] = ()
     """Highest first. With costs, the ones that the costs imply."""
     costs: Mapping[str, Vector] = field(default_factory=dict)
+    watched: int = 0
+    """With costs, the hypothesis that those thresholds are on."""
     on_conflict: str | None = None
     segments: Mapping[str, Prior] = field(default_factory=dict)
     groups: Sequence[Group] = ()
