@@ -131,6 +131,25 @@ def test_a_superseded_report_does_not_come_back_once_it_has_lapsed(ready):
     assert ready.verify().cases == 1
 
 
+def test_an_expired_report_can_be_retracted_so_that_it_is_not_learned_from(ready):
+    ready.put_test(expires_after=60)
+    for case in "single", "bulk":
+        ready.report(case, id="r", observed_at=ready.time())
+        ready.post(f"/v1/cases/{case}/outcome", {"hypothesis": "no"})
+    ready.report("late", observed_at=ready.time(-61))
+    ready.wait(61)
+    assert ready.get("/v1/policies/fraud/calibration")["tests"][0]["cases"] == 2
+    assert ready.retract("single", "r", status=201)["case"]["probability"] == approx(0.01)
+    assert ready.post("/v1/retractions", {"source": "gateway", "reason": "bad"})["reports"] == 2
+    assert ready.get("/v1/policies/fraud/calibration")["tests"] == []
+    for case in "single", "bulk", "late":
+        assert ready.evidence(case)[0]["status"] == "retracted"
+    kinds = [step["kind"] for step in ready.history("single")]
+    assert kinds[-2:] == ["expired", "retracted"]
+    assert '<span class="flag">expired' in ready.send("GET", "/ui/cases/single", as_of=4).text
+    assert ready.verify().cases == 3
+
+
 def test_a_time_in_the_future_cannot_silence_a_signal(ready):
     ready.put_test(latest_wins=True)
     assert "future" in ready.report(observed_at=ready.time(7200), status=422)["detail"]

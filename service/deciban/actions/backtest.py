@@ -8,7 +8,8 @@ import numpy as np
 from marshmallow import ValidationError
 
 from deciban.actions import coherence, proposals, resolving
-from deciban.actions.past import Past, PastCase
+from deciban.actions.past import Past
+from deciban.actions.reweighings import unweighable
 from deciban.actions.service import Service
 from deciban.explaining.influence import action_of
 from deciban.learning.labelling import labelling
@@ -40,7 +41,7 @@ def backtest(service: Service, name: str, document: Document) -> Document:
     changes, skips = [], []
     past = Past(service, current, document, document["limit"])
     for one in past:
-        if reason := _unweighable(one, policy, tests):
+        if reason := unweighable(one.case, one.reports, policy, tests):
             skips.append({"case": one.case.id, "reason": reason})
             continue
         labels[one.labelled_under] += 1
@@ -139,17 +140,3 @@ def _costs(document: Document, policy: Policy, current: Policy) -> dict[str, Vec
         stated[action] = in_order(row, policy.hypotheses)
     layers = current.costs, policy.costs, stated
     return {fold(action): row for costs in layers for action, row in costs.items()}
-
-
-def _unweighable(one: PastCase, policy: Policy, tests: Mapping[str, Test]) -> str | None:
-    if one.served.policy.hypotheses != policy.hypotheses:
-        return "The case is on a version of the policy with other hypotheses."
-    if one.case.segment and one.case.segment not in policy.segments:
-        return f"The policy would have no segment '{one.case.segment}'."
-    for row in one.reports:
-        test = tests.get(row.test)
-        if test is None or row.result not in test.results:
-            return f"The test '{row.test}' would have no result '{row.result}'."
-        if test.needs_time and row.observed_at is None:
-            return f"The test '{test.name}' would need a time, which a report lacks."
-    return None

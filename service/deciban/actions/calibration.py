@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from deciban.actions import resolving
-from deciban.actions.past import Past, PastCase, tests_for
+from deciban.actions.past import Past, PastCase
 from deciban.actions.service import Service
 from deciban.learning.alarms import alarms
 from deciban.learning.drift import ResultRates
@@ -37,7 +37,7 @@ def calibration(service: Service, name: str, query: Document) -> Document:
     """`query` is as `CalibrationQuery` loads it."""
     catalog = service.catalog()
     policy = catalog.policy(resolving.known(catalog, "policy", name))
-    tests, past = tests_for(catalog, policy), Past(service, policy, query, query["limit"])
+    tests, past = catalog.fitting(policy), Past(service, policy, query, query["limit"])
     labels: Counter[tuple[str, bool]] = Counter()
     rates, table = ResultRates(), Tabulation()
     served: list[Vector] = []

@@ -7,7 +7,7 @@ from math import log
 
 from deciban.actions.evaluation import candidates, evaluated
 from deciban.actions.history import as_it_stands, history, observation_of
-from deciban.actions.reading import Reading, current_row, reading
+from deciban.actions.reading import Reading, current, reading
 from deciban.actions.service import Service
 from deciban.actions.views import report_views
 from deciban.audit.case import Case
@@ -18,7 +18,6 @@ from deciban.schemas.problems import Document, Problem
 from deciban.schemas.queries import AsOf
 from deciban.storage import cases, reports
 from deciban.storage.catalog import Key
-from deciban.storage.endings import ended_after
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold
@@ -109,9 +108,8 @@ def timeline(service: Service, case_id: str, after: int, upto: int, subject: int
     query = {"cursor": [after], "limit": upto - after}
     steps: list[Document] = history(service, case_id, query)["items"]
     if subject:
-        key = current_row(service, case_id).key
-        with service.database.read() as connection:
-            found = cases.entries_from(connection, key, after, upto - after + 1)
+        with current(service, case_id, service.database.read) as (connection, row):
+            found = cases.entries_from(connection, row.key, after, upto - after + 1)
         chances = {
             entry.body["seq"]: list(entry.body["assessment"]["probabilities"].values())
             for entry, _ in found
@@ -140,12 +138,12 @@ def suppose(service: Service, key: Key, document: Document) -> tuple[Evidence, D
     return case.evidence, _explained(service, case.evidence)
 
 
-def tests_for(service: Service, evidence: Evidence) -> Sequence[Test]:
+def next_tests(service: Service, evidence: Evidence) -> Sequence[Test]:
     return list(candidates(service.catalog(), evidence))
 
 
 def _explained(service: Service, evidence: Evidence) -> Document:
-    return explain(evidence, tests_for(service, evidence), _POPULATION)
+    return explain(evidence, next_tests(service, evidence), _POPULATION)
 
 
 def _report_ids(then: Reading) -> Iterator[str]:
@@ -167,8 +165,6 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Docum
         for entry in entries.values()
         for view in report_views(entry)
     }
-    any_ended = any(row.ended for row in rows)
-    ended_later = ended_after(connection, then.key, then.last["seq"]) if any_ended else ()
     for row in sorted(rows, key=lambda row: row.number):
-        row = row._replace(ended=None) if row.number in ended_later else row
+        row = row._replace(ended=then.replay.ended(row.number)) if then.replay else row
         yield row, as_it_stands(case, views[row.id] | {"flags": []}, row)

@@ -1,5 +1,7 @@
 """Expiring reports on cases that nobody is writing to."""
 
+from collections.abc import Collection
+
 from deciban.actions.service import Service
 from deciban.actions.transactions import change_cases
 from deciban.storage import cases
@@ -7,10 +9,15 @@ from deciban.storage import cases
 _CHUNK = 500
 
 
+def expire(service: Service, keys: Collection[int]) -> None:
+    """Merely holding a case expires what is due on it."""
+    change_cases(service, lambda ledger, now: None, keys=keys)
+
+
 def expire_due(service: Service) -> bool:
-    """Holding a case expires what is due on it. Returns whether more may be waiting."""
+    """Returns whether more may be waiting."""
     with service.database.read() as connection:
         keys = cases.overdue(connection, service.now(), _CHUNK)
     if keys:
-        change_cases(service, lambda ledger, now: None, keys=keys)
+        expire(service, keys)
     return len(keys) == _CHUNK

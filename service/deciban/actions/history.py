@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from deciban.actions.reading import current_row, reading
+from deciban.actions.reading import current, reading
 from deciban.actions.service import Service
 from deciban.actions.transactions import no_such_case
 from deciban.actions.views import flag_view, report_views, threshold_views
@@ -23,10 +23,10 @@ _PRIVATE = {"ids": "report_ids"} | {name: name for name in ("reason", "by", "det
 
 
 def history(service: Service, case_id: str, query: Document) -> Document:
-    catalog, row, limit = service.catalog(), current_row(service, case_id), query["limit"]
+    catalog, limit = service.catalog(), query["limit"]
     (after,) = unpack(query.get("cursor"), int) or [0]
-    after = max(0, min(after, row.seq))
-    with service.database.read() as connection:
+    with current(service, case_id, service.database.read) as (connection, row):
+        after = max(0, min(after, row.seq))
         # From one entry earlier, which has the probability before.
         found = cases.entries_from(connection, row.key, after, limit + 1 + bool(after))
     if any(entry.private is None for entry, _ in found):

@@ -14,7 +14,6 @@ from deciban.explaining.influence import action_of
 from deciban.schemas.hypotheses import index_of
 from deciban.schemas.problems import Document
 from deciban.storage import cases, past
-from deciban.storage.catalog import Catalog
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation, observe
@@ -108,8 +107,3 @@ class Past:
                 last = case.reports if case.reports_at_outcome is None else case.reports_at_outcome
                 unchanged = last == case.reports and not any(row.ended for row in rows)
                 yield PastCase(case, [row for row in rows if row.number <= last], unchanged)
-
-
-def tests_for(catalog: Catalog, policy: Policy) -> dict[str, Test]:
-    """The current version of every test that fits the policy's hypotheses."""
-    return {key: t for key in catalog.tests if (t := catalog.test(key).fitted(policy.hypotheses))}

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from deciban.actions import resolving, samples
-from deciban.actions.past import tests_for
 from deciban.actions.publishing import Draft, publish
 from deciban.actions.samples import Sample
 from deciban.actions.service import Service
@@ -197,7 +196,7 @@ def _current_scores(
 ) -> Document:
     """A stated prior means that the cases are no random sample, so their own mix is used."""
     prior = Prior(tuple(np.log(history.prior).tolist()), "") if at_base_rates else policy.prior
-    tests = tests_for(catalog, policy)
+    tests = catalog.fitting(policy)
     known = [
         {
             code: Observation(1, "", key, result, 1, [], 1, None)

@@ -1,15 +1,15 @@
 """Reading cases: as they are, as they stood, and in lists."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 import orjson
 import sqlalchemy as sa
 
-from deciban.actions.expiry import expire_due
+from deciban.actions.expiry import expire, expire_due
 from deciban.actions.service import Service
-from deciban.actions.transactions import change_cases, no_such_case
+from deciban.actions.transactions import no_such_case
 from deciban.actions.views import case_view
 from deciban.audit.case import Case
 from deciban.audit.replay import Replay
@@ -23,33 +23,45 @@ from deciban.storage.ledger import Ledger
 @dataclass
 class Reading:
     connection: sa.Connection
-    key: int
+    row: cases.Row
+    """As it is now, whatever the moment that is read."""
     case: Case
     last: Document
     """The body of the last entry that counts."""
+    replay: Replay | None = None
+    """How the case got there, if the moment is past."""
+
+    @property
+    def key(self) -> int:
+        key: int = self.row.key
+        return key
+
+
+@contextmanager
+def current(
+    service: Service, case_id: str, connect: Callable[[], AbstractContextManager[sa.Connection]]
+) -> Iterator[tuple[sa.Connection, cases.Row]]:
+    """An expiry that is due is recorded first, so no reader sees evidence that has lapsed."""
+    while True:
+        with connect() as connection:
+            if (row := cases.shown(connection, case_id)) is None:
+                raise no_such_case(case_id)
+            if row.expires_at is None or row.expires_at > service.now():
+                yield connection, row
+                return
+        expire(service, [row.key])
 
 
 def current_row(service: Service, case_id: str) -> cases.Row:
-    """An expiry that is due is recorded first, so no reader sees evidence that has lapsed."""
-    while True:
-        with service.database.read() as connection:
-            row = cases.shown(connection, case_id)
-        if row is None:
-            raise no_such_case(case_id)
-        if row.expires_at is None or row.expires_at > service.now():
-            return row
-        change_cases(service, lambda ledger, now: None, keys=[row.key])
+    with current(service, case_id, service.database.read) as (_, row):
+        return row
 
 
 @contextmanager
 def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterator[Reading]:
     """The case with its observations, and a connection that sees that same moment."""
-    catalog = service.catalog()
-    current_row(service, case_id)
-    with service.database.snapshot() as connection:
-        if (row := cases.shown(connection, case_id)) is None:
-            raise no_such_case(case_id)
-        as_of = as_of or AsOf()
+    catalog, as_of = service.catalog(), as_of or AsOf()
+    with current(service, case_id, service.database.snapshot) as (connection, row):
         if as_of.seq and as_of.seq > row.seq:
             raise Problem.at(["as_of"], f"This case has entries 1 to {row.seq}.", 404)
         if as_of.time is not None and as_of.time < row.opened_at:
@@ -60,7 +72,7 @@ def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterat
         if seq == row.seq and time >= row.updated_at:
             ledger = Ledger(connection, catalog, locking=False)
             ledger.hold([case_id])
-            yield Reading(connection, row.key, ledger.held[case_id].case, last)
+            yield Reading(connection, row, ledger.held[case_id].case, last)
             return
         replay = Replay(catalog.versions)
         for entry in cases.each_entry(connection, row.key):
@@ -68,16 +80,15 @@ def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterat
                 break
             replay.apply(entry)
             last = entry.body
-        yield Reading(connection, row.key, replay.case, last)
+        yield Reading(connection, row, replay.case, last, replay)
 
 
 def get_case(service: Service, case_id: str, as_of: AsOf | None = None) -> Document:
-    row = current_row(service, case_id)
     if as_of is None:
-        return _view(row)
+        return _view(current_row(service, case_id))
     with reading(service, case_id, as_of) as then:
         columns = dict(zip(case_rows.SELDOM, case_rows.seldom(then.case), strict=True))
-        return case_view({**row._asdict(), **columns, "reports": then.case.reports}, then.last)
+        return case_view({**then.row._asdict(), **columns, "reports": then.case.reports}, then.last)
 
 
 def list_cases(service: Service, query: Document) -> Document:

@@ -29,23 +29,21 @@ def retract(service: Service, key: Key, case_id: str, report_id: str, document: 
             raise Problem(404, f"The case '{case_id}' has no report '{report_id}'.")
         (target,) = found
         rows = reports.live_of_tests(connection, [(case_key, target.test)]).get(case_key, [])
-        live = live_reports(case, rows)
+        observation = {"test": target.test, "result": target.result, "origin": target.origin}
         timed = case.evidence.tests[target.test].latest_wins  # each time is another reading
         alike = [
             row
-            for row in live
-            if (row.result, row.origin) == (target.result, target.origin)
-            and not (timed and row.observed_at != target.observed_at)
+            for row in reports.matching(connection, [case_key], observation).get(case_key, [])
+            if not (timed and row.observed_at != target.observed_at)
         ]
         going = [row for row in alike if document["with_copies"] or row.id == report_id]
         if any(row.actor != key.name for row in [target, *going]):
             Permission.RETRACT_ANY.require(key)
         if going:
-            numbers = {row.number for row in going}
-            entry = _withdraw(case, numbers, live, document["reason"], Stamp(key.name, now))
+            entry = _withdraw(case, going, rows, document["reason"], Stamp(key.name, now))
         else:
-            numbers, entry = set(), entry_of(ledger, case, case.chain.seq)
-        copies = [row for row in alike if row.number not in numbers]
+            entry = entry_of(ledger, case, case.chain.seq)
+        copies = [] if document["with_copies"] else [r for r in alike if r.id != report_id]
         standing = sum(status_of(case, row) == "standing" for row in live_reports(case, copies))
         test = case.evidence.tests[target.test].name
         assumed = entry.body["assessment"]["assumed"].get(test)
@@ -73,26 +71,32 @@ def retract_in_bulk(service: Service, key: Key, document: Document) -> Iterator[
         named = reports.matching(ledger.connection, keys, document)
         rows = reports.live_of_cases(ledger.connection, named)
         for held in ledger.held.values():
-            live = live_reports(held.case, rows.get(held.key, []))
-            if numbers := named.get(held.key, set()) & {row.number for row in live}:
+            if going := named.get(held.key):
                 with progress.changing(held.case):
-                    _withdraw(held.case, numbers, live, document["reason"], Stamp(key.name, now))
-                progress.reports += len(numbers)
+                    stamp = Stamp(key.name, now)
+                    _withdraw(held.case, going, rows.get(held.key, []), document["reason"], stamp)
+                progress.reports += len(going)
 
     return sweep(service, document, work, narrow)
 
 
 def _withdraw(
-    case: Case, numbers: Collection[int], live: Sequence[StoredReport], reason: str, stamp: Stamp
+    case: Case,
+    going: Sequence[StoredReport],
+    rows: Sequence[StoredReport],
+    reason: str,
+    stamp: Stamp,
 ) -> Entry:
-    entry = case.retract(numbers, [row.report() for row in live], reason, stamp)
+    live = [row.report() for row in live_reports(case, rows)]
+    entry = case.retract([row.report() for row in going], live, reason, stamp)
     if case.is_overdue(stamp.time):  # it brought back a superseded report that has lapsed
-        entry = case.expire([row.report() for row in live if row.number not in numbers], stamp.time)
+        gone = set(entry.body["retracted"])
+        entry = case.expire([report for report in live if report.number not in gone], stamp.time)
     return entry
 
 
 def _message(retracted: int, copies: int, test: str, assumed: str | None) -> str:
-    sentences = ["Retracted." if retracted else "It was already retracted or expired."]
+    sentences = ["Retracted." if retracted else "It was already retracted."]
     if copies:
         sentences.append(
             f"The observation still counts, through {copies:,} of its reports. "

@@ -1,6 +1,6 @@
 """Moving cases to the current versions of their policy and tests, on the record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from deciban.actions import resolving
 from deciban.actions.bulk import Progress, sweep
@@ -8,7 +8,7 @@ from deciban.actions.service import Service
 from deciban.actions.transactions import live_reports
 from deciban.audit.case import Case
 from deciban.audit.entries import Stamp
-from deciban.schemas.problems import Document, Problem
+from deciban.schemas.problems import Document
 from deciban.storage import reports
 from deciban.storage.catalog import Catalog, Key
 from deciban.storage.ledger import Ledger
@@ -35,10 +35,11 @@ def reweigh(service: Service, key: Key, document: Document) -> Iterator[Progress
         for held in behind:
             case, stamp = held.case, Stamp(key.name, now)
             live = live_reports(case, rows.get(held.key, []))
-            try:
-                policy, tests = _current_versions(ledger.catalog, case, live)
-            except Problem as problem:
-                progress.skipped.append({"case": case.id, "reason": problem.detail})
+            policy = ledger.catalog.policy(case.evidence.policy.key)
+            used = dict.fromkeys([*case.evidence.tests, *policy.if_absent])
+            tests = ledger.catalog.fitting(policy, used)
+            if reason := unweighable(case, live, policy, tests):
+                progress.skipped.append({"case": case.id, "reason": reason})
                 continue
             independent = {
                 row.source_number
@@ -63,21 +64,20 @@ def _is_behind(catalog: Catalog, case: Case, on_test: str | None) -> bool:
     return min(every) >= 0 and (gaps.get(on_test, 0) if on_test else max(every)) > 0
 
 
-def _current_versions(
-    catalog: Catalog, case: Case, live: Sequence[StoredReport]
-) -> tuple[Policy, dict[str, Test]]:
-    """Refuses versions under which the case's prior, outcome or reports would mean nothing."""
-    policy = catalog.policy(case.evidence.policy.key)
+def unweighable(
+    case: Case, rows: Sequence[StoredReport], policy: Policy, tests: Mapping[str, Test]
+) -> str | None:
+    """Why the case's prior, outcome or reports would mean nothing under these versions."""
     if policy.hypotheses != case.evidence.policy.hypotheses:
-        raise Problem(409, "The policy now has other hypotheses.")
+        return "The policy no longer has the case's hypotheses."
     if case.segment and case.segment not in policy.segments:
-        raise Problem(409, f"The policy no longer has the segment '{case.segment}'.")
-    used = dict.fromkeys([*case.evidence.tests, *policy.if_absent])
-    tests = {key: resolving.fitted(catalog.test(key), policy, ["test"]) for key in used}
-    for report in live:
-        test = tests[report.test]
-        if report.result not in test.results:
-            raise Problem(409, f"The test '{test.name}' no longer has '{report.result}'.")
-        if test.needs_time and report.observed_at is None:
-            raise Problem(409, f"The test '{test.name}' now needs a time, which a report lacks.")
-    return policy, tests
+        return f"The policy no longer has the segment '{case.segment}'."
+    for key in sorted(case.evidence.tests.keys() - tests.keys()):
+        return f"The test '{key}' no longer speaks of the policy's hypotheses."
+    for row in rows:
+        test = tests[row.test]
+        if row.result not in test.results:
+            return f"The test '{test.name}' no longer has '{row.result}'."
+        if test.needs_time and row.observed_at is None:
+            return f"The test '{test.name}' now needs a time, which a report lacks."
+    return None

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from deciban.actions.past import Past, PastCase, tests_for
+from deciban.actions.past import Past, PastCase
 from deciban.actions.proposals import STORED
 from deciban.actions.service import Service
 from deciban.learning import limits
@@ -32,7 +32,7 @@ class Sample:
 
 
 def from_stored(service: Service, catalog: Catalog, policy: Policy, period: Document) -> Sample:
-    tests, past = tests_for(catalog, policy), Past(service, policy, period, limits.CASES)
+    tests, past = catalog.fitting(policy), Past(service, policy, period, limits.CASES)
     labels: Counter[tuple[str, bool]] = Counter()
     table = Tabulation()
     for one in past:

@@ -83,12 +83,15 @@ class Case:
         return self._write("reported", stamp, facts, {"reports": [own for _, own in recorded]})
 
     def retract(
-        self, numbers: Collection[int], live: Sequence[Report], reason: str, stamp: Stamp
+        self, going: Sequence[Report], live: Sequence[Report], reason: str, stamp: Stamp
     ) -> Entry:
-        """`live` has every report of the tests concerned that is neither retracted nor expired."""
-        gone = self._remove(numbers, live)
-        private = {"ids": [report.id for report in gone], "reason": reason}
-        return self._write("retracted", stamp, {"retracted": [r.number for r in gone]}, private)
+        """`live` has every report of the tests concerned that is neither retracted nor expired.
+
+        Retracting an expired report changes no weight, but keeps it from being learned from.
+        """
+        self._remove({report.number for report in going}, live)
+        private = {"ids": [report.id for report in going], "reason": reason}
+        return self._write("retracted", stamp, {"retracted": [r.number for r in going]}, private)
 
     def expire(self, live: Sequence[Report], time: int) -> Entry:
         """`live` has at least the reports of the tests in which one is due."""

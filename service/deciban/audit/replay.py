@@ -37,6 +37,7 @@ class Replay:
     def __init__(self, versions: Versions) -> None:
         self._versions = versions
         self.live: dict[int, Report] = {}
+        self.expired: dict[int, Report] = {}
         self._source_names: dict[int, str] = {}
 
     def apply(self, entry: Entry) -> Entry:
@@ -58,10 +59,16 @@ class Replay:
             case "reported":
                 return self._report(body, private, stamp)
             case "retracted":
-                numbers = set(body["retracted"])
-                return self._drop(case.retract(numbers, self._live(), reason or "", stamp), kind)
+                live = self._live()
+                going = [
+                    (self.live if number in self.live else self.expired).pop(number)
+                    for number in sorted(body["retracted"])
+                ]
+                return case.retract(going, live, reason or "", stamp)
             case "expired":
-                return self._drop(case.expire(self._live(), stamp.time), kind)
+                redone = case.expire(self._live(), stamp.time)
+                self.expired |= {number: self.live.pop(number) for number in redone.body[kind]}
+                return redone
             case "reweighed":
                 return self._reweigh(body, private, stamp)
             case "decided":
@@ -88,6 +95,11 @@ class Replay:
             if redone.private != entry.private:
                 raise ReplayError("its private data does not fit the entries before it")
 
+    def ended(self, report: int) -> str | None:
+        if report in self.live:
+            return None
+        return "expired" if report in self.expired else "retracted"
+
     def _open(self, body: Document, private: Document, stamp: Stamp) -> Entry:
         policy = self._policy(body)
         own = {**body["prior"], "basis": private.get("basis", "")} if "prior" in body else None
@@ -107,10 +119,9 @@ class Replay:
             number, origin, source = made["number"], made["origin"], made["source"]
             if source is not None:
                 self._source_names[source] = one.source
-            if made["status"] != "expired":
-                self.live[number] = Report(
-                    number, one.id, one.test.key, one.result, origin, source, one.observed_at
-                )
+            (self.expired if made["status"] == "expired" else self.live)[number] = Report(
+                number, one.id, one.test.key, one.result, origin, source, one.observed_at
+            )
         return redone
 
     def _submission(self, public: Document, private: Document | None) -> Submission:
@@ -143,11 +154,6 @@ class Replay:
             }
         tests, reason = self._tests(body, policy), private.get("reason", "")
         return self.case.reweigh(policy, tests, independent, live, reason, stamp)
-
-    def _drop(self, redone: Entry, kind: str) -> Entry:
-        for number in redone.body[kind]:
-            del self.live[number]
-        return redone
 
     def _live(self) -> list[Report]:
         return list(self.live.values())

@@ -1,7 +1,7 @@
 """Each process's copy of the configuration: current versions, keys and webhooks."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock
@@ -77,6 +77,11 @@ class Catalog:
 
     def policy(self, key: str) -> Policy:
         return self.versions.policy_at(key, self.policies[key])
+
+    def fitting(self, policy: Policy, among: Iterable[str] | None = None) -> dict[str, Test]:
+        """The current version of each test that speaks of the policy's hypotheses."""
+        keys = self.tests if among is None else among
+        return {key: test for key in keys if (test := self.test(key).fitted(policy.hypotheses))}
 
     def refreshed(self, connection: sa.Connection) -> "Catalog":
         # Read first: if the rest is newer than this number, the next refresh only repeats it.

@@ -28,12 +28,13 @@ class Changes:
         chain, often, seldom = case.chain, case_rows.often(case), case_rows.seldom(case)
         self.key, self.reports, self.events = key, added, events
         self.entries = entry_rows(key, chain)
-        self.ended = [
-            (key, id_, entry.body["kind"])
+        # By id, since a report may expire and be retracted in one transaction.
+        self.ended = {
+            id_: (key, id_, entry.body["kind"])
             for entry in chain.written
             if entry.private
             for id_ in entry.private.get("ids", ())
-        ]
+        }.values()
         if not seldom_before:
             lasting = case_rows.lasting(case, (chain.written[0].private or {}).get("details"))
             self.kind, self.row = "new", (key, chain.token, chain.time, *lasting, *often, *seldom)

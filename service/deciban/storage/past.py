@@ -7,26 +7,21 @@ import sqlalchemy as sa
 from deciban.audit.case import Case
 from deciban.audit.replay import Versions
 from deciban.storage import case_rows, rows
-from deciban.storage.reports import StoredReport
+from deciban.storage.reports import StoredReport, matching
 from deciban.storage.tables import cases, reports
 
 _CASES = sa.select(*case_rows.COLUMNS).where(rows.matching(cases.c.key), cases.c.id.is_not(None))
-_REPORTS = sa.select(reports).where(
-    rows.matching(reports.c.case_key), reports.c.ended.is_distinct_from("retracted")
-)
 
 
 def with_reports(
     connection: sa.Connection, versions: Versions, keys: Sequence[int]
 ) -> list[tuple[Case, list[StoredReport]]]:
     """Newest first, each with its reports in order of arrival, the expired ones included."""
-    wanted = rows.packed([(key,) for key in keys])
-    by_case: dict[int, list[StoredReport]] = {key: [] for key in keys}
-    for row in connection.execute(_REPORTS, wanted).all():
-        by_case[row[0]].append(StoredReport._make(row))
+    by_case = matching(connection, keys, {})
+    found = connection.execute(_CASES, rows.packed([(key,) for key in keys])).all()
     return [
-        (case_rows.restore(row, versions), sorted(by_case[row[0]], key=lambda r: r.number))
-        for row in sorted(connection.execute(_CASES, wanted).all(), key=lambda row: -row[0])
+        (case_rows.restore(row, versions), by_case.get(row[0], []))
+        for row in sorted(found, key=lambda row: -row[0])
     ]
 
 

@@ -1,4 +1,4 @@
-"""Finding reports: by id, those still live, and those that a bulk retraction matches."""
+"""Finding reports: by id, those still live, and those that a retraction names."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -46,6 +46,9 @@ _BY_ID = sa.select(reports).where(rows.matching(reports.c.case_key, reports.c.id
 _LIVE = sa.select(reports).where(reports.c.ended.is_(None))
 _LIVE_OF_CASES = _LIVE.where(rows.matching(reports.c.case_key))
 _LIVE_OF_TESTS = _LIVE.where(rows.matching(reports.c.case_key, reports.c.test))
+_UNRETRACTED = sa.select(reports).where(
+    rows.matching(reports.c.case_key), reports.c.ended.is_distinct_from("retracted")
+)
 
 
 def by_id(connection: sa.Connection, ids: Collection[tuple[int, str]]) -> list[StoredReport]:
@@ -75,19 +78,14 @@ def _by_case(found: Iterable[Sequence[Any]]) -> dict[int, list[StoredReport]]:
 
 def matching(
     connection: sa.Connection, keys: Sequence[int], wanted: Mapping[str, Any]
-) -> dict[int, set[int]]:
-    """By case, the numbers of these cases' live reports that a bulk retraction names."""
-    query = sa.select(reports.c.case_key, reports.c.number).where(
-        rows.matching(reports.c.case_key), reports.c.ended.is_(None)
-    )
-    for name in wanted.keys() & {"test", "source", "origin"}:
+) -> dict[int, list[StoredReport]]:
+    """By case, in order of arrival: the reports that fit and are not retracted, even if expired."""
+    query = _UNRETRACTED
+    for name in wanted.keys() & {"test", "result", "source", "origin"}:
         query = query.where(reports.c[name] == fold(wanted[name]))
     when = sa.func.coalesce(reports.c.observed_at, reports.c.recorded_at)
     if "observed_from" in wanted:
         query = query.where(when >= wanted["observed_from"])
     if "observed_to" in wanted:
         query = query.where(when < wanted["observed_to"])
-    numbers: dict[int, set[int]] = {}
-    for key, number in connection.execute(query, rows.packed([(key,) for key in keys])):
-        numbers.setdefault(key, set()).add(number)
-    return numbers
+    return _by_case(connection.execute(query, rows.packed([(key,) for key in keys])))

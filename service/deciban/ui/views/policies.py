@@ -32,7 +32,7 @@ def policy(visit: Visit, name: str, supposed: Document | None = None) -> Respons
         line=line,
         shown=line.shown,
         policy=service.catalog().versions.policy_at(fold(name), line.shown["version"]),
-        tests=sorted(dossiers.tests_for(service, nothing), key=lambda test: test.key),
+        tests=sorted(dossiers.next_tests(service, nothing), key=lambda test: test.key),
         prefix=_FINDING,
         supposed=supposed,
     )
