@@ -50,3 +50,27 @@ def test_a_test_cannot_drop_a_result_that_others_rely_on(ready):
     assert "if_absent" in ready.put_test(ratios={"positive": 2}, status=422)["detail"]
     ready.put_test("b", given=given("velocity"))
     assert "`given` of 'b'" in ready.put_test(ratios={"negative": 0.2}, status=422)["detail"]
+
+
+def test_a_dependence_that_was_turned_round_is_counted_once(ready):
+    ready.put_test("geo")
+    ready.put_test(given=given("geo"))
+    ready.report()
+    ready.put_test()
+    ready.put_test("geo", given=given("velocity"))
+    reply = ready.report(test="geo")
+    assert (reply["reports"][0]["test_version"], reply["case"]["probability"]) == (
+        1,
+        approx(4 / 15),
+    )
+    assert ready.verify().cases == 1
+
+
+def test_a_dependence_that_moved_from_a_group_to_a_given_is_counted_once(ready):
+    ready.put_test("geo")
+    group = {"name": "g", "tests": ["velocity", "geo"], "overlap": 0.5, "reason": "one feed"}
+    ready.put_policy(groups=[group])
+    ready.report()
+    ready.put_policy()
+    ready.put_test("geo", given=given("velocity"))
+    assert ready.report(test="geo")["reports"][0]["applied_ratio"] == approx(18**0.5)

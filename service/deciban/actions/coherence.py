@@ -1,13 +1,12 @@
 """What tests and policies must agree on. It is checked whichever of them changes."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from graphlib import CycleError, TopologicalSorter
+from collections.abc import Mapping
 
 from deciban.actions import resolving
 from deciban.schemas.problems import Problem
 from deciban.weighing.names import listed
 from deciban.weighing.policies import Policy
-from deciban.weighing.tests import Test
+from deciban.weighing.tests import Test, given_cycle
 
 
 def check_test(test: Test, tests: Mapping[str, Test], policies: Mapping[str, Policy]) -> None:
@@ -15,11 +14,8 @@ def check_test(test: Test, tests: Mapping[str, Test], policies: Mapping[str, Pol
     for index, given in enumerate(test.given):
         other = _existing(tests, given.test, ["given", index, "test"])
         _check_result(other, given.result, ["given", index, "result"])
-    try:
-        TopologicalSorter({k: [g.test for g in t.given] for k, t in tests.items()}).prepare()
-    except CycleError as error:
-        cycle = " → ".join(reversed(error.args[1]))
-        raise Problem.at(["given"], f"This makes a cycle, {cycle}. State it one way.") from None
+    if cycle := " → ".join(given_cycle(tests)):
+        raise Problem.at(["given"], f"This makes a cycle, {cycle}. State it one way.")
     try:
         for other in tests.values():
             for given in other.given:
@@ -39,16 +35,13 @@ def check_policy(policy: Policy, tests: Mapping[str, Test]) -> None:
         user = f"the `if_absent` of '{policy.name}'"
         _check_result(tests[key], result, ["tests", key, "if_absent"], user)
     for index, group in enumerate(policy.groups):
-        for key, other in _given_pairs(tests, group.tests):
+        pairs = ((k, other) for k in group.tests for other in policy.grouped_with_given(tests[k]))
+        for key, other in pairs:
             raise Problem.at(
                 ["groups", index, "tests"],
                 f"'{key}' has a `given` on '{other}', and the policy '{policy.name}' has both in "
                 f"the group '{group.name}'. That would discount one dependence twice. Keep one.",
             )
-
-
-def _given_pairs(tests: Mapping[str, Test], keys: Sequence[str]) -> Iterator[tuple[str, str]]:
-    return ((key, given.test) for key in keys for given in tests[key].given if given.test in keys)
 
 
 def _tests_named(policy: Policy) -> dict[str, resolving.Path]:

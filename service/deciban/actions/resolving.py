@@ -15,7 +15,7 @@ from deciban.storage.catalog import Catalog
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold, listed
 from deciban.weighing.policies import Policy
-from deciban.weighing.tests import Test
+from deciban.weighing.tests import Test, given_cycle
 
 Path = Sequence[str | int]
 
@@ -89,32 +89,44 @@ def report_ids(first: str | None, count: int) -> list[str]:
     return [first, *(f"{first}~{number}" for number in range(2, count + 1))]
 
 
-def finding(
-    catalog: Catalog,
-    evidence: Evidence,
-    name: str,
-    reading: str | float,
-    document: Document,
-    at: Path,
-) -> tuple[Test, str]:
-    """The version that the case is on, or else the current one, and the result's key."""
+def _taken_up(catalog: Catalog, key: str, policy: Policy, kept: Mapping[str, Test]) -> Test | None:
+    """The newest version that agrees with those that a case keeps, which may be older.
+
+    Publishing checks only the current versions against one another.
+    """
+    for version in range(catalog.tests.get(key, 0), 0, -1):
+        test = catalog.versions.test_at(key, version).fitted(policy.hypotheses)
+        if test is None or not test.given:
+            return test
+        if not (policy.grouped_with_given(test) or given_cycle({**kept, key: test})):
+            return test
+    return None
+
+
+def _test_named(
+    catalog: Catalog, policy: Policy, kept: dict[str, Test], name: str, document: Document, at: Path
+) -> Test:
     key = fold(name)
-    test = evidence.tests.get(key)
-    if test is None and key in catalog.tests:
-        test = catalog.test(key).fitted(evidence.policy.hypotheses)
-    if test is None:
-        path = _path(document, at, name, "test")
-        test = fitted(catalog.test(known(catalog, "test", name, path)), evidence.policy, path)
+    if test := kept.get(key) or _taken_up(catalog, key, policy, kept):
+        kept[key] = test
+        return test
+    path = _path(document, at, name, "test")
+    fitted(catalog.test(known(catalog, "test", name, path)), policy, path)
+    detail = f"The `given` of '{name}' clashes with versions that this case keeps. Re-weigh it."
+    raise Problem.at(path, detail, 409)
+
+
+def _result(test: Test, name: str, reading: str | float, document: Document, at: Path) -> str:
     if test.needs_time and "observed_at" not in document:
         rule = "latest_wins" if test.latest_wins else "expires_after"
         detail = f"Send the time of the measurement: the test '{test.name}' has `{rule}`."
         raise Problem.at([*at, "observed_at"], detail)
     if isinstance(reading, str):
         if (result := fold(reading)) in test.results:
-            return test, result
+            return result
         field, fault = "result", f"has no result '{reading}'"
     elif test.bins:
-        return test, test.result_for(reading)
+        return test.result_for(reading)
     else:
         field, fault = "value", "has no `bins`, so it takes no number"
     results = listed(result.name for result in test.results.values())
@@ -141,9 +153,10 @@ def submissions(
         spelt["origin"] = document["origin"]
         origin = fold(document["origin"])
     independent, when = source in evidence.policy.independent_sources, document.get("observed_at")
-    sent = []
+    sent, kept = [], dict(evidence.tests)
     for id_, (name, reading) in zip(ids, readings(document, at).items(), strict=True):
-        test, result = finding(catalog, evidence, name, reading, document, at)
+        test = _test_named(catalog, evidence.policy, kept, name, document, at)
+        result = _result(test, name, reading, document, at)
         if test.needs_time and document["observed_at"] > now + _CLOCK_SLACK:
             # It would outrank or outlast every true report.
             detail = f"This is in the future: it is now {format_time(now)}. Check the time zone."

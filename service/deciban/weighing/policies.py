@@ -7,6 +7,7 @@ from functools import cached_property
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold
 from deciban.weighing.odds import Vector, logit
+from deciban.weighing.tests import Test
 
 
 @dataclass(frozen=True)
@@ -74,3 +75,8 @@ class Policy:
         """The default first, then by rising threshold."""
         named = [self.default_action, *(t.action for t in reversed(self.thresholds)), *self.costs]
         return list(dict.fromkeys([*named, self.on_conflict or self.default_action]))
+
+    def grouped_with_given(self, test: Test) -> list[str]:
+        """The tests in its group that its `given` names. They would be discounted twice."""
+        group = self.group_of.get(test.key)
+        return [given.test for given in test.given if group and given.test in group.tests]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from deciban.weighing.discount import Weight, totals
 from deciban.weighing.names import fold
@@ -106,6 +107,15 @@ class Test:
         given = [replace(g, results=_rearranged(g.results, order)) for g in self.given]
         results = _rearranged(self.results, order)
         return replace(self, hypotheses=hypotheses, results=results, given=given)
+
+
+def given_cycle(tests: Mapping[str, Test]) -> list[str]:
+    """Tests whose `given` lead round to the first, if there are any."""
+    try:
+        TopologicalSorter({k: [g.test for g in t.given] for k, t in tests.items()}).prepare()
+    except CycleError as error:
+        return list(reversed(error.args[1]))
+    return []
 
 
 def _rearranged(results: Mapping[str, Result], order: list[int]) -> dict[str, Result]:
