@@ -2,6 +2,7 @@
 
 import csv
 import json
+from contextlib import closing
 from hashlib import sha256
 
 import pytest
@@ -12,7 +13,10 @@ from deciban.actions.live_check import check_database
 from deciban.actions.sealing import Sealer, SealingError
 from deciban.audit import tree
 from deciban.audit.verifier import VerificationError
+from deciban.settings import Settings
 from deciban.storage import log
+from tests.support.api import ADMIN_KEY
+from tests.support.local import LocalApi
 
 SECRETS = [
     "secret-case",
@@ -92,6 +96,23 @@ def test_entries_hold_nothing_that_identifies_a_person(ready):
     personal_case(ready)
     ready.seal()
     assert "secret" not in str(ready.items("/v1/audit/entries"))
+
+
+def test_erased_text_leaves_sqlites_log_once_a_long_reader_has_gone(tmp_path):
+    api = LocalApi(Settings(tmp_path, None, ADMIN_KEY))
+    with closing(api.service.database) as database:
+        api.put_test()
+        api.put_policy()
+        database.tidy()
+        api.report(source="secret-source")
+        with database.snapshot() as connection:
+            connection.exec_driver_sql("SELECT count(*) FROM cases")
+            api.post("/v1/cases/c1/erasure", {"reason": "request"})
+            api.seal()
+            database.tidy()
+            assert b"secret-source" in (tmp_path / "deciban.db-wal").read_bytes()
+        database.tidy()
+        assert not [file for file in tmp_path.iterdir() if b"secret-source" in file.read_bytes()]
 
 
 def test_erasure_leaves_no_trace_and_the_trail_still_verifies(ready):

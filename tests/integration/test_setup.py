@@ -1,5 +1,6 @@
 """Migrations, and the keys made at first start."""
 
+import os
 from contextlib import closing
 from dataclasses import replace
 
@@ -7,11 +8,13 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
+from deciban.actions.backups import back_up, restore
 from deciban.actions.service import Service
 from deciban.actions.setup import prepare
 from deciban.audit.checkpoints import SigningKey
-from deciban.settings import SetupError
+from deciban.settings import Settings, SetupError
 from deciban.storage.tables import metadata
+from tests.support import postgres
 
 
 def start(settings, **changes):
@@ -58,3 +61,43 @@ def test_a_database_newer_than_the_code_is_refused(api, settings):
     api.sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(SetupError, match="newer Deciban"):
         start(settings)
+
+
+def test_keys_that_have_signed_one_trail_never_begin_another(tmp_path, cluster):
+    settings = Settings(tmp_path, None, None)
+    start(settings)
+    admin_key = (tmp_path / "admin.key").read_text()
+    with pytest.raises(SetupError, match="belong to a trail"):
+        start(settings, database_url=cluster.new_database())
+    assert (tmp_path / "admin.key").read_text() == admin_key
+    (tmp_path / "deciban.db").unlink()
+    with pytest.raises(SetupError, match="belong to a trail"):
+        start(settings)
+
+
+def test_the_file_of_a_replaced_admin_key_is_removed(settings):
+    start(settings, admin_key=None)
+    start(settings)
+    assert not (settings.data_dir / "admin.key").exists()
+
+
+@pytest.mark.parametrize("damage", ["emptied", "cut", "zeroed"])
+def test_a_damaged_backup_is_refused_and_a_sound_one_restores_after_it(
+    api, settings, tmp_path, request, monkeypatch, damage
+):
+    monkeypatch.setenv("PATH", f"{postgres.programs()}:{os.environ['PATH']}")
+    back_up(api.service, backup := tmp_path / "backup")
+    file = backup / api.service.database.backup_file
+    sound = file.read_bytes()
+    half = sound[: len(sound) // 2]
+    file.write_bytes({"emptied": b"", "cut": half, "zeroed": half.ljust(len(sound), b"\0")}[damage])
+    url = settings.database_url and request.getfixturevalue("cluster").new_database()
+    target = Service(replace(settings, data_dir=tmp_path / "restored", database_url=url))
+    with closing(target.database):
+        with pytest.raises(SetupError):
+            restore(target, backup)
+        with pytest.raises(SetupError, match="belong to a trail"):
+            prepare(target)
+        file.write_bytes(sound)
+        restore(target, backup)
+        prepare(target)

@@ -4,14 +4,17 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from deciban.actions import trail
 from deciban.actions.service import Service
 from deciban.actions.setup import (
     ADMIN_KEY_FILE,
     SIGNING_KEY_FILE,
+    VERIFIER_KEY_FILE,
     require_database,
     signing_key,
     write_secret,
 )
+from deciban.audit.checkpoints import NoteError, SigningKey
 from deciban.settings import SetupError
 
 
@@ -45,14 +48,23 @@ def restore(service: Service, folder: Path) -> None:
     if not database.is_empty():
         raise SetupError("The database is not empty. Restore into a new one, then switch over.")
     secrets = {
-        data_dir / name: (folder / name).read_text().strip()
+        data_dir / name: (folder / name).read_text(errors="replace").strip()
         for name in (SIGNING_KEY_FILE, ADMIN_KEY_FILE)
         if (folder / name).exists()
     }
     for path, secret in secrets.items():
         if path.exists() and path.read_text().strip() != secret:
             raise SetupError(f"{path} holds another key. Use a new DECIBAN_DATA_DIR.")
+    try:
+        verifier = str(SigningKey.parse(secrets[data_dir / SIGNING_KEY_FILE]).verifier)
+    except NoteError as error:
+        raise SetupError(f"{folder / SIGNING_KEY_FILE}: {error}.") from None
     data_dir.mkdir(0o700, parents=True, exist_ok=True)
-    for path, secret in secrets.items():
+    # The verifier key goes first, so that no new trail begins here if the rest fails.
+    for path, secret in {data_dir / VERIFIER_KEY_FILE: verifier, **secrets}.items():
         write_secret(path, secret)
     database.load(folder / database.backup_file)
+    if database.is_empty() or trail.head(service).verifier_key != verifier:
+        raise SetupError(
+            f"{folder} holds no trail that its signing key signed. Use another backup."
+        )

@@ -54,6 +54,8 @@ class Sealer:
         if not self._service.database.write(commit):
             return False
         self._seen = size, root
+        if any(row[4] == "erased" for row in sealed):
+            self._service.database.scrub()  # this process keeps trying if the request could not
         return len(waiting) == _MOST
 
     def _frontier(self, connection: sa.Connection, head: log.Head) -> Frontier:

@@ -19,6 +19,8 @@ from deciban.storage.opening import migrate
 
 ADMIN_KEY_FILE = "admin.key"
 SIGNING_KEY_FILE = "signing.key"
+VERIFIER_KEY_FILE = "verifier.pub"
+"""Written once a log has begun, so it also marks a data directory as that log's."""
 
 _SHORTEST_ADMIN_KEY = 8
 
@@ -28,14 +30,25 @@ def prepare(service: Service) -> None:
     supplied = service.settings.admin_key
     if supplied and not (len(supplied) >= _SHORTEST_ADMIN_KEY and supplied.isascii()):
         raise SetupError("DECIBAN_ADMIN_KEY is too weak. Make one with `openssl rand -hex 32`.")
-    service.settings.data_dir.mkdir(0o700, parents=True, exist_ok=True)
+    data_dir = service.settings.data_dir
+    if (data_dir / VERIFIER_KEY_FILE).exists() and service.database.is_empty():
+        raise SetupError(
+            f"The database is empty, but the keys in {data_dir} belong to a trail that has begun. "
+            "A second trail under them would look like a rollback. Check DECIBAN_DATABASE_URL, or "
+            "restore a backup. To start afresh, set DECIBAN_DATA_DIR to a new folder."
+        )
+    data_dir.mkdir(0o700, parents=True, exist_ok=True)
     migrate(service.database)
 
-    def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> None:
-        _ensure_log(service, connection)
+    def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> SigningKey:
+        key = _ensure_log(service, connection)
         _ensure_admin(service, connection, catalog, chain)
+        return key
 
-    change_configuration(service, work)
+    key = change_configuration(service, work)
+    if not (data_dir / VERIFIER_KEY_FILE).exists():
+        write_secret(data_dir / VERIFIER_KEY_FILE, str(key.verifier))
+    _drop_revoked_admin_file(service)
 
 
 def require_database(service: Service) -> None:
@@ -60,7 +73,7 @@ def signing_key(settings: Settings) -> SigningKey | None:
 
 def write_secret(path: Path, secret: str) -> None:
     """On disk, whole and readable by its owner alone, before anything depends on it."""
-    draft = path.with_suffix(".new")
+    draft = path.with_suffix(f".{os.getpid()}")
     draft.touch(0o600)
     with draft.open("w") as file:
         file.write(secret + "\n")
@@ -72,7 +85,7 @@ def write_secret(path: Path, secret: str) -> None:
     os.close(folder)
 
 
-def _ensure_log(service: Service, connection: sa.Connection) -> None:
+def _ensure_log(service: Service, connection: sa.Connection) -> SigningKey:
     key, head = signing_key(service.settings), log.head(connection)
     path = service.settings.data_dir / SIGNING_KEY_FILE
     if head is None:
@@ -89,6 +102,7 @@ def _ensure_log(service: Service, connection: sa.Connection) -> None:
             f"Put that key's file back at {path}, from a backup or from the first node, or set "
             "DECIBAN_SIGNING_KEY to its content."
         )
+    return key
 
 
 def _ensure_admin(
@@ -107,3 +121,14 @@ def _ensure_admin(
         keys.add(
             connection, chain, Key("admin", "admin", digest_of(secret), None, service.now()), SYSTEM
         )
+
+
+def _drop_revoked_admin_file(service: Service) -> None:
+    """Otherwise the start-up message, the commands and backups would all offer a dead key."""
+    path = service.settings.data_dir / ADMIN_KEY_FILE
+    if path.exists():
+        digest = digest_of(path.read_text(errors="replace").strip())
+        with service.database.read() as connection:
+            ever = configuration.all_keys(connection)
+        if any(row["digest"] == digest and row["revoked_at"] for row in ever):
+            path.unlink(missing_ok=True)

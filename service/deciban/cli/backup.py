@@ -12,10 +12,10 @@ from deciban.cli.local import local_service
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def backup(folder: Path) -> None:
-    """Copy the database and the signing key to a new folder, while the service runs."""
+    """Copy the database and its keys to a new folder, while the service runs."""
     with local_service() as service:
         backups.back_up(service, folder)
-    say(f"Backed up to {folder}. It holds the signing key, so keep it secret.")
+    say(f"Backed up to {folder}. It holds the signing key and any admin.key, so keep it secret.")
 
 
 @click.command()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 import click
+from sqlalchemy.exc import DatabaseError
 
 from deciban.actions.service import Service
 from deciban.settings import Settings, SetupError
@@ -19,7 +20,7 @@ def local_service() -> Iterator[Service]:
             yield service
     except SetupError as error:
         raise click.ClickException(str(error)) from None
-    except UNAVAILABLE as error:
+    except (*UNAVAILABLE, DatabaseError) as error:
         cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
         raise click.ClickException(f"The database cannot be used: {cause}") from None
     except OSError as error:

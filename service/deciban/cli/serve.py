@@ -54,7 +54,7 @@ def _announce(settings: Settings, listening: str) -> None:
     if settings.admin_key:
         key = "the one in DECIBAN_ADMIN_KEY"
     else:
-        key = str(key_file) if key_file.exists() else "on the node that started first"
+        key = str(key_file) if key_file.exists() else "not kept in this data directory"
     database = "PostgreSQL" if settings.database_url else f"SQLite in {settings.data_dir}"
     click.echo(
         f"Deciban is listening on {listening}\n"

@@ -34,6 +34,7 @@ class SQLite(Database):
         self.readers = _engine(path, pool_size=4, cache_kib=2_000)
         self.writers = _engine(path, pool_size=1, cache_kib=16_000)
         self._threads = threading.Lock()
+        self._scrubbed = False  # the last process may have died with a scrub to do
 
     def create(self) -> None:
         """The file is its owner's alone, and SQLite gives its journals the same mode."""
@@ -60,14 +61,18 @@ class SQLite(Database):
 
     def tidy(self) -> None:
         with self.read() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)")
+            _, frames, copied = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
+        if not self._scrubbed and frames == copied:  # else a long reader still needs the log
+            self.scrub()
 
     def scrub(self) -> None:
+        self._scrubbed = False
         with suppress(Unavailable), self._turn(), self.writers.connect() as connection:
-            # A long reader must not hold up the writers. The log is then overwritten in time.
+            # A long reader must not hold up the writers, so `tidy` tries again after it.
             connection.exec_driver_sql("PRAGMA busy_timeout = 500")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
             connection.exec_driver_sql(f"PRAGMA {_PRAGMAS[0]}")
+            self._scrubbed = not busy
 
     def is_empty(self) -> bool:
         return not self.path.exists() or not sa.inspect(self.readers).has_table("entries")
@@ -76,7 +81,7 @@ class SQLite(Database):
         _copy(self.path, file)
 
     def load(self, file: Path) -> None:
-        _copy(file, self.path)
+        _copy(file, self.path, check=True)
 
     def close(self) -> None:
         super().close()
@@ -109,12 +114,14 @@ class SQLite(Database):
             self._threads.release()
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path, check: bool = False) -> None:
     """By SQLite's backup interface, in one step, which reads one snapshot and syncs the copy."""
     target.touch(0o600)
     connect = pysqlite3.dbapi2.connect
     try:
         with closing(connect(source)) as original, closing(connect(target)) as copy:
+            if check and original.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                raise SetupError(f"{source} is damaged. Use another backup.")
             original.backup(copy)
     except pysqlite3.dbapi2.Error as error:
         raise SetupError(f"{source} could not be copied to {target}: {error}.") from None
