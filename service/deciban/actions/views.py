@@ -32,7 +32,8 @@ _FLAG_MESSAGES = {
     ),
     "shared_source": (
         "It has the same source as report {related}. Both count in full. If they can fail "
-        "together, put their tests in `groups`; if not, list the source in `independent_sources`."
+        "together, put their tests in `groups` (for one test, raise its `repeat_overlap`); if not, "
+        "list the source in `independent_sources`."
     ),
     "learned": (
         "It is weighed together with report {related} by the policy's learned model, so its "

@@ -25,6 +25,12 @@ class BadEntry(Exception):
         self.position = position
 
 
+def unknown_format(number: object, known: int) -> str:
+    if isinstance(number, int) and number > known:
+        return "is damaged, or is in a newer format that needs a newer deciban"
+    return "is damaged: it names no format that ever existed"
+
+
 class RecordedVersions:
     """The tests and policies that the log had published before `position`."""
 
@@ -77,8 +83,9 @@ class ChainChecker:
 
     def check(self, entry: Entry, position: int) -> None:
         body = entry.body
-        if body["format"] != FORMAT or body.get("rules", RULES) != RULES:
-            raise BadEntry("it is in a newer format. Upgrade deciban to verify it")
+        for number, known in (body["format"], FORMAT), (body.get("rules", RULES), RULES):
+            if number != known:
+                raise BadEntry(f"it {unknown_format(number, known)}")
         if self._last and self._last.body["case"] != body["case"]:
             if (body["case"] or "") < (self._last.body["case"] or ""):
                 raise BadEntry("it is out of order: chains come once each, by rising token")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import orjson
 
-from deciban.audit.chains import BadEntry, ChainChecker
+from deciban.audit.chains import BadEntry, ChainChecker, unknown_format
 from deciban.audit.checkpoints import Checkpoint, NoteError, VerifierKey
 from deciban.audit.entries import FORMAT, Entry
 from deciban.audit.leaves import Leaves
@@ -72,7 +72,7 @@ def _header(records: Records) -> Document:
     if header.get("export") != "deciban":
         raise VerificationError("This is empty or is not an export: it has no header line.")
     if header.get("format") != FORMAT:
-        raise VerificationError("The export is in a newer format. Upgrade deciban to verify it.")
+        raise VerificationError(f"The export {unknown_format(header.get('format'), FORMAT)}.")
     if header.get("scope") not in ("all", "case") or not isinstance(header.get("checkpoint"), str):
         raise VerificationError("The header line is damaged.")
     return header
@@ -197,7 +197,7 @@ def _not_proved(verdict: Verdict, older: Checkpoint | None) -> list[str]:
             "Keep checkpoints elsewhere and give one as --since."
         )
     if verdict.erased:
-        gaps.append(f"The ids, sources, origins and values of {verdict.erased:,} erased cases.")
+        gaps.append(f"The ids, sources, origins and values of erased cases ({verdict.erased:,}).")
     return [
         *gaps,
         "Anything after this checkpoint.",

@@ -38,7 +38,7 @@ def export(client: Client, output: Path, case: str | None, as_csv: bool, since: 
     with _failing():
         query = {
             "case": case,
-            "format": "csv" if as_csv or output.suffix == ".csv" else "jsonl",
+            "format": "csv" if as_csv or output.suffix.lower() == ".csv" else "jsonl",
             "old_size": Checkpoint.parse(_note(since)).size if since else None,
         }
         draft = output.with_name(f"{output.name}.part")
@@ -149,6 +149,8 @@ def _text(value: str) -> str:
 
 def _note(value: str) -> str:
     """A shell's $(…) drops the last line break, which belongs to the note."""
+    if "\n" not in value:  # a checkpoint has several lines, so this can only name a file
+        Path(value).stat()
     return _text(value).strip() + "\n"
 
 
