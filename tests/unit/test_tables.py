@@ -61,7 +61,6 @@ SAVED = {
     "accents apart": CLEAN.replace("é", "e\u0301"),
     "title": f"Gauge log, line 2, March\n\n{EUROPEAN};;\n\n",
     "padded with NUL": CLEAN.replace("café", "café\0"),
-    "pasted with its fence": f"```csv\n{CLEAN}```\n",
     "sep line": f"sep=;\n{EUROPEAN}",
     "header as words": CLEAN.replace("case,bore,source", "Case ID, BORE ,Source"),
     "index column": ",case,bore,source\n0,1042.0,10.25,Prüfstand Müller\n1,1043.0,9.875,café\n",
@@ -80,6 +79,28 @@ def test_an_accent_far_down_still_decides_the_encoding(table):
     content = "case,source\n" + "1,gateway\n" * 30_000 + "2,Prüfstand Größe\n"
     *_, last = table(content.encode("cp1252"))
     assert last.text("source") == "Prüfstand Größe"
+
+
+@pytest.mark.parametrize("word", ["Città", "Señor", "Øre", "Çelik", "½"])
+def test_one_western_word_is_not_read_in_another_code_page(table, word):
+    (row,) = table(f"case,source\n1,{word}\n".encode("cp1252"))
+    assert row.text("source") == word
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("Москва Петров", "cp1251"), ("山田太郎 検査 合格", "cp932"), ("北京 检验 合格", "gb18030")],
+)
+def test_another_code_page_is_asked_for_and_never_assumed(table, word, encoding):
+    content = f"case,source\n1,{word}\n".encode(encoding)
+    with pytest.raises(TableError, match="--encoding"):
+        table(content)
+    assert [row.text("source") for row in table(content, encoding=encoding)] == [word]
+
+
+def test_a_cell_keeps_every_line(table):
+    (row,) = table('case,details\n1,"log:\n```sh\nexit 1\n```"\n')
+    assert row.text("details") == "log:\n```sh\nexit 1\n```"
 
 
 def test_a_workbook_is_read_from_the_sheet_that_holds_cases(table, workbook):

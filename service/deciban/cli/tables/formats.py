@@ -18,11 +18,10 @@ import python_calamine as calamine
 from deciban.cli.tables.dialect import Dialect, TableError
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX, XLS
-# What spreadsheets save. Left free, a guess from a few accents often lands on a rarer encoding.
-ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "cp932", "cp949", "gb18030", "big5"),
-    *(f"cp{page}" for page in range(1250, 1258)),
-)
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+# A few letters cannot tell code pages apart, and a guess that changed as a file grew would change
+# its ids. So these are named to the user, and never assumed.
+OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs")
 SAMPLE_LINES = 50
 LONGEST_LINE = 1_000_000
 # The usual decimal mark beside each delimiter. Tabs and bars go with either.
@@ -81,7 +80,13 @@ def _encoding(path: Path) -> str:
         # ASCII lines say nothing, and the first accent may be a million lines down.
         lines = iter(partial(file.readline, LONGEST_LINE), b"")
         sample = b"".join(islice((line for line in lines if not line.isascii()), SAMPLE_LINES))
-    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    found = chardet.detect(sample, include_encodings=ENCODINGS + OTHER_SCRIPTS, compat_names=False)
+    if (encoding := found["encoding"] or "utf-8") in OTHER_SCRIPTS:
+        raise TableError(
+            f"{path} is not in UTF-8. Save it so, or pass --encoding {encoding} if that is right, "
+            "or --encoding cp1252 for Western European text."
+        )
+    return encoding
 
 
 def _delimiter(sample: str) -> str:
@@ -94,8 +99,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
         for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
             if len(line) == LONGEST_LINE:
                 raise TableError(f"Line {number} has {LONGEST_LINE:,} characters or more.")
-            # Joined files have a mark at each joint, and pasted ones may keep their code fence.
-            yield "\n" if line.startswith("```") else line.lstrip("\ufeff")
+            yield line.lstrip("\ufeff")  # joined files have a mark at each joint
 
 
 def _csv_records(lines: Callable[[], Iterator[str]], delimiter: str) -> Records:
