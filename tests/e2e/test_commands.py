@@ -9,7 +9,9 @@ import pytest
 
 from deciban.cli.main import main
 from deciban.client import Client, Problem
+from deciban.learning.fitting import plain_document
 from tests.support.commands import deciban, service  # noqa: F401
+from tests.support.learning import simulate
 
 # ruff: noqa: F811
 
@@ -58,6 +60,18 @@ def test_apply_shows_the_difference_and_publishes_only_what_changed(apply, servi
         ("-", "probability: 0.01"),
         ("+", "probability: 0.02"),
     ]
+
+
+def test_apply_keeps_a_learned_model_until_it_is_told_to_drop_it(apply, service):
+    joint = plain_document(simulate(50))
+    service.put_policy("learned", joint=joint)
+    text = (
+        "policies:\n  learned:\n    prior: {probability: 0.2, basis: b}\n    default_action: pay\n"
+    )
+    assert "Published 1 version" in apply(text)
+    assert service.get("/v1/policies/learned")["joint"] == joint
+    assert "- joint: learned model" in apply(text + "    joint: null\n")
+    assert "joint" not in service.get("/v1/policies/learned")
 
 
 @pytest.mark.parametrize(

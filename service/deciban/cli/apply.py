@@ -2,15 +2,15 @@
 
 import sys
 from difflib import unified_diff
-from hashlib import sha256
 from pathlib import Path
 
 import click
 import yaml
 
-from deciban.cli.console import Failure, connected, count, json_option, print_json, say
+from deciban.cli.console import Failure, connected, json_option, print_json, say
 from deciban.cli.yaml_file import YamlFile
 from deciban.client import Client, Document, Problem
+from deciban.explaining.wording import counted, model_name
 
 STYLES = {"+": "green", "-": "red", "@": "dim"}
 
@@ -24,10 +24,11 @@ STYLES = {"+": "green", "-": "red", "@": "dim"}
 def apply(client: Client, file: Path, dry_run: bool, yes: bool, as_json: bool) -> None:
     """Publish the tests and policies in a YAML file, all or none.
 
-    The file has `tests` and `policies`, each by name, with the fields of the API. What it leaves
-    out stays as it is.
+    The file has `tests` and `policies`, each by name, with the fields of the API. Each one that
+    it names is replaced whole, except that a learned model stays until you write `joint: null`.
     """
     source = YamlFile(file)
+    _keep_learned_models(client, source.document)
     if as_json:
         print_json(_send(client, source, dry_run))
         return
@@ -39,14 +40,33 @@ def apply(client: Client, file: Path, dry_run: bool, yes: bool, as_json: bool) -
     if not changes:
         say(f"Nothing to publish: {unchanged}.")
     elif dry_run:
-        say(f"Would publish {count(len(changes), 'version')}; {unchanged}.")
+        say(f"Would publish {counted(len(changes), 'version')}; {unchanged}.")
     else:
         if not yes and sys.stdin.isatty():
-            click.confirm(f"Publish {count(len(changes), 'version')}?", abort=True)
+            click.confirm(f"Publish {counted(len(changes), 'version')}?", abort=True)
         published = sum(item["changed"] for item in _send(client, source, dry_run=False)["items"])
-        say(f"Published {count(published, 'version')}; {unchanged}.", "bold")
+        say(f"Published {counted(published, 'version')}; {unchanged}.", "bold")
         if any(change["before"] for change in changes):
             say("Existing cases keep their versions until they are re-weighed.")
+
+
+def _keep_learned_models(client: Client, configuration: Document) -> None:
+    """Nobody writes one by hand, and losing it would make the policy overconfident."""
+    policies = configuration.get("policies")
+    if not isinstance(policies, dict):
+        return
+    for name, policy in policies.items():
+        if not isinstance(policy, dict):
+            continue  # the service says what is wrong
+        joint = policy.get("joint")
+        if "joint" not in policy:
+            try:
+                joint = client.policy(name).get("joint")
+            except Problem as problem:
+                if problem.status not in (404, 422):
+                    raise
+        # A copy, since YAML anchors may have given several policies one mapping.
+        policies[name] = {k: v for k, v in {**policy, "joint": joint}.items() if k != "joint" or v}
 
 
 def _send(client: Client, source: YamlFile, dry_run: bool) -> Document:
@@ -72,8 +92,7 @@ def _show(change: Document) -> None:
 def _lines(document: Document | None) -> list[str]:
     if document is None:
         return []
-    if "joint" in document:  # Thousands of weights would bury the rest.
-        digest = sha256(repr(document["joint"]).encode()).hexdigest()[:12]
-        document = {**document, "joint": f"a learned model ({digest})"}
+    if "joint" in document:
+        document = {**document, "joint": model_name(document["joint"])}
     text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=200)
     return [f" {line}" for line in text.splitlines()]

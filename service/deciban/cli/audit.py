@@ -11,8 +11,9 @@ from rich.progress import Progress, track
 
 from deciban.audit.checkpoints import Checkpoint, NoteError, SigningKey, VerifierKey
 from deciban.audit.verifier import Verdict, VerificationError, verify
-from deciban.cli.console import Failure, connected, count, say, terminal
+from deciban.cli.console import Failure, connected, say, terminal
 from deciban.client import Client
+from deciban.explaining.wording import counted
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _LONGEST_LINE = 128 << 20
@@ -155,7 +156,7 @@ def _note(value: str) -> str:
 
 
 def _print(verdict: Verdict) -> None:
-    entries, cases = count(verdict.entries, "entry", "entries"), count(verdict.cases, "case")
+    entries, cases = counted(verdict.entries, "entry", "entries"), counted(verdict.cases, "case")
     say(f"Verified {entries}, of {cases}.", "bold green")
     say(
         f"They are in the log {verdict.checkpoint.origin} of size {verdict.checkpoint.size:,}. "

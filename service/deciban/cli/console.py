@@ -81,10 +81,6 @@ def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _text(console: Console, value: object, style: str = "") -> Text:
     printable = plain(value).encode(console.encoding, "backslashreplace").decode(console.encoding)
     return Text(printable, style=style)

@@ -1,6 +1,9 @@
 """Numbers as a reader with no statistics would say them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+
+import orjson
 
 from deciban.weighing.policies import Policy
 
@@ -26,8 +29,8 @@ def movement(ratio: float) -> str:
     return f"divided the odds by {factor(1 / ratio)}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def joined(parts: Sequence[str], most: int = 3) -> str:
@@ -39,3 +42,10 @@ def question(policy: Policy, hypothesis: int = 0) -> str:
     """What a probability is of. A bare 'yes' needs the policy's name to mean anything."""
     name = policy.hypotheses[hypothesis]
     return f"'{policy.name}'" if name == "yes" else f"'{name}'"
+
+
+def model_name(joint: Mapping[str, object]) -> str:
+    """It has thousands of weights, of which no single one means anything."""
+    return (
+        f"learned model {sha256(orjson.dumps(joint, option=orjson.OPT_SORT_KEYS)).hexdigest()[:8]}"
+    )

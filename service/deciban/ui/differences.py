@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import orjson
-
-from deciban.audit.entries import digest
+from deciban.explaining.wording import model_name
 from deciban.schemas.problems import Document
 
 _NOT_CONTENT = ("name", "version", "published_at", "published_by", "results")
@@ -29,9 +27,8 @@ def differences(before: Document, after: Document) -> list[Difference]:
 
 def _content(document: Document) -> Document:
     content = {name: value for name, value in document.items() if name not in _NOT_CONTENT}
-    if "joint" in content:  # thousands of weights, of which no single one means anything
-        fingerprint = digest(orjson.dumps(content["joint"], option=orjson.OPT_SORT_KEYS))
-        content["joint"] = f"learned model {fingerprint[:8]}"
+    if "joint" in content:
+        content["joint"] = model_name(content["joint"])
     return content
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from deciban.cli import views
-from deciban.cli.console import Failure, connected, count, say
+from deciban.cli.console import Failure, connected, say
 from deciban.cli.demo.simulation import simulate
 from deciban.cli.yaml_file import YamlFile
 from deciban.client import Client, Document
-from deciban.explaining.wording import percent
+from deciban.explaining.wording import counted, percent
 
 CASE = "demo-order-1042"
 STORY = [
@@ -33,7 +33,7 @@ def demo(client: Client) -> None:
     _require(client.report_batch(item for case in cases for item in case.items()))
     outcomes = ({"case": one.case, "hypothesis": one.outcome} for one in cases if one.outcome)
     _require(client.outcome_batch(outcomes))
-    say(f"Loaded {count(len(cases), 'simulated case')} under demo-fraud and demo-qc.")
+    say(f"Loaded {counted(len(cases), 'simulated case')} under demo-fraud and demo-qc.")
     _narrate(client)
     say("\nLook around", "bold")
     say(f"  {client.url}/ui/cases/{CASE}")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from deciban.cli.console import Failure, connected, count, json_option, print_json, say, terminal
+from deciban.cli.console import Failure, connected, json_option, print_json, say, terminal
 from deciban.cli.importing.reading import RowReader
 from deciban.cli.importing.sending import Sender
 from deciban.cli.importing.staging import Staging
@@ -15,6 +15,7 @@ from deciban.cli.importing.tally import MOST_FAULTS, Counts, Faults, TooManyFaul
 from deciban.cli.importing.vocabulary import Vocabulary
 from deciban.cli.tables import Dialect, Table, TableError, table_options
 from deciban.client import Client, DecibanError
+from deciban.explaining.wording import counted
 from deciban.weighing.names import listed
 
 RUN_AGAIN = "Put that right and run the import again: nothing is added twice."
@@ -103,24 +104,24 @@ def _check(
 
 def _summarise(table: Table, reader: RowReader, counts: Counts, faults: Faults, sent: bool) -> None:
     shape = "a row a report" if reader.row_a_report else "a row a case"
-    say(f"Read {count(counts.rows, 'row')} ({table.sheet.form}; {shape}).")
+    say(f"Read {counted(counts.rows, 'row')} ({table.sheet.form}; {shape}).")
     if reader.unused:
         say(f"Columns not used: {listed(reader.unused)}.", "yellow")
     if sent or not faults.first:
-        reports, outcomes = count(counts.reports, "report"), count(counts.outcomes, "outcome")
-        say(f"Found {reports} and {outcomes} for {count(counts.cases, 'case')}.")
+        reports, outcomes = counted(counts.reports, "report"), counted(counts.outcomes, "outcome")
+        say(f"Found {reports} and {outcomes} for {counted(counts.cases, 'case')}.")
     if sent:
-        reports = count(counts.reports_added, "report")
-        say(f"Added {reports} and {count(counts.outcomes_added, 'outcome')}.", "bold")
+        reports = counted(counts.reports_added, "report")
+        say(f"Added {reports} and {counted(counts.outcomes_added, 'outcome')}.", "bold")
     elif not faults.first:
         say("Every row is valid. This was a dry run, so nothing was stored.", "bold")
     if counts.cases_without_evidence:
-        opened = count(counts.cases_without_evidence, "new case")
+        opened = counted(counts.cases_without_evidence, "new case")
         say(f"Opened {opened} with an outcome and no evidence.", "yellow")
     if counts.results_changed:
         say(
-            f"Changed since an earlier import: {count(counts.results_changed, 'result')}. The old "
-            "and the new both stand; retract whichever is wrong.",
+            f"Changed since an earlier import: {counted(counts.results_changed, 'result')}. The "
+            "old and the new both stand; retract whichever is wrong.",
             "yellow",
         )
     for line in faults.lines():

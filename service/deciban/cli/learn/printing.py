@@ -1,8 +1,8 @@
 """A proposal's report, for a terminal."""
 
-from deciban.cli.console import count, print_table, say
+from deciban.cli.console import print_table, say
 from deciban.client import Document
-from deciban.explaining.wording import percent
+from deciban.explaining.wording import counted, factor, percent
 
 MODELS = {
     "plain": "plain multiplication of the ratios",
@@ -50,10 +50,10 @@ def print_report(proposal: Document) -> None:
     _print_scores(report["held_out"])
 
     outcomes = ", ".join(f"{cases:,} {name}" for name, cases in report["outcomes"].items())
-    tests, cases = count(len(report["tests"]), "test"), count(report["cases"], "case")
+    tests, cases = counted(len(report["tests"]), "test"), counted(report["cases"], "case")
     say(f"\nLearned {tests} from {cases}: {outcomes}.")
     if unlabelled := labelling["cases"] - labelling["labelled"]:
-        say(f"Passed over {count(unlabelled, 'case')} with no outcome.")
+        say(f"Passed over {counted(unlabelled, 'case')} with no outcome.")
     prior, first = report["prior"], next(iter(report["outcomes"]))
     chance = prior.get("probability") or prior["probabilities"][first]
     say(f"Prior: {percent(chance)} for '{first}' ({prior['basis']}).")
@@ -68,12 +68,8 @@ def print_report(proposal: Document) -> None:
 def _ratio(shown: Document) -> tuple[str, str, str]:
     if shown["likelihood_ratio"] is None:
         return "", "", ""
-    low, high = map(_figures, shown["interval"])
-    return shown["hypothesis"], _figures(shown["likelihood_ratio"]), f"{low} to {high}"
-
-
-def _figures(ratio: float) -> str:
-    return f"{ratio:,.0f}" if ratio >= 100 else f"{ratio:.3g}"
+    low, high = map(factor, shown["interval"])
+    return shown["hypothesis"], factor(shown["likelihood_ratio"]), f"{low} to {high}"
 
 
 def _print_scores(held_out: Document) -> None:
