@@ -2420,6 +2420,11 @@ components:
           description: A JSON Pointer to the field, or to the query parameter.
         detail:
           type: string
+        choices:
+          type: array
+          description: 'For an unknown result: the test''s.'
+          items:
+            type: string
       required:
       - detail
       - pointer
@@ -5234,6 +5239,9 @@ components:
           exclusiveMinimum: 0
           exclusiveMaximum: 1
           description: Of the first hypothesis, in place of its share of cases.
+        hypothesis:
+          type: string
+          description: The outcome that a new policy's probability is of.
         table:
           $ref: '#/components/schemas/TableDocument'
       additionalProperties: false

@@ -66,6 +66,14 @@ def test_a_row_a_report_keeps_every_field(load, service, case):
     assert service.case(case)["segment"] == "new"
 
 
+def test_a_result_that_is_named_by_a_number_is_not_taken_for_a_value(load, service, case):
+    bins = [{"result": "1", "below": 10}, {"result": "3"}]
+    service.put_test("size", ratios={"1": 0.2, "3": 20}, bins=bins)
+    load("case,test,result\n@,size,3\n")
+    assert findings(service, case) == [("size", "3")]
+    assert "as a value it would be '1'" in load("case,size\n@2,3\n", status=1)
+
+
 def test_two_identical_rows_are_two_reports_and_stay_two(added, service, case):
     text = "case,test,result\n" + "@,velocity,positive\n" * 2
     assert (added(text), added(text)) == (2, 0)

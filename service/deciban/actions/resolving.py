@@ -129,9 +129,11 @@ def _result(test: Test, name: str, reading: str | float, document: Document, at:
         return test.result_for(reading)
     else:
         field, fault = "value", "has no `bins`, so it takes no number"
-    results = listed(result.name for result in test.results.values())
-    detail = f"The test '{test.name}' (version {test.version}) {fault}. Its results are {results}."
-    raise Problem.at(_path(document, at, name, field), detail)
+    names = [result.name for result in test.results.values()]
+    detail = (
+        f"The test '{test.name}' (version {test.version}) {fault}. Its results are {listed(names)}."
+    )
+    raise Problem.at(_path(document, at, name, field), detail, choices=names)
 
 
 def _path(document: Document, at: Path, test: str, field: str) -> Path:

@@ -26,8 +26,10 @@ class Problem(Exception):
         self.errors = errors
 
     @classmethod
-    def at(cls, path: Sequence[str | int], detail: str, status: int = 422) -> "Problem":
-        return cls(status, detail, [{"pointer": pointer(path), "detail": detail}])
+    def at(
+        cls, path: Sequence[str | int], detail: str, status: int = 422, **more: object
+    ) -> "Problem":
+        return cls(status, detail, [{"pointer": pointer(path), "detail": detail, **more}])
 
     def document(self) -> Document:
         return {

@@ -62,6 +62,7 @@ def page_of(schema: type[Schema]) -> type[Schema]:
 class Fault(Schema):
     pointer = text("A JSON Pointer to the field, or to the query parameter.")
     detail = text()
+    choices = fields.List(fields.String(), metadata=about("For an unknown result: the test's."))
 
 
 class ProblemDocument(Schema):

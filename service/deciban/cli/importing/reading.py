@@ -8,7 +8,7 @@ from typing import Any
 from marshmallow import ValidationError
 
 from deciban.cli.importing.vocabulary import Reading, Vocabulary
-from deciban.cli.tables import Row, Table, TableError, column_key
+from deciban.cli.tables import Row, Table, TableError, cells, column_key
 from deciban.client import Document
 from deciban.schemas.evidence import EvidenceItemSchema
 from deciban.weighing.names import fold, listed
@@ -134,14 +134,19 @@ class RowReader:
 
     def _reading(self, row: Row, test: str, column: str) -> Reading:
         vocabulary, text = self._vocabulary, row.text(column)
-        if column == self._column.get("value") or (
-            vocabulary.takes_values(test)
-            and (row.is_number(column) or vocabulary.refusal(test, text))
-        ):
+        takes_values, results = vocabulary.takes_values(test), vocabulary.results(test)
+        name = text if fold(text) in results else cells.as_name(text)
+        if column == self._column.get("value") or (takes_values and fold(name) not in results):
             return row.number(column) or 0.0
-        if text.endswith(".0") and not vocabulary.refusal(test, text[:-2]):
-            return text[:-2]  # pandas writes the result 1 as 1.0 once its column has a blank.
-        return text
+        if takes_values and not self.row_a_report and row.is_number(column):
+            other = vocabulary.result_for(test, row.number(column) or 0.0)
+            if fold(other) != fold(name):
+                raise row.error(
+                    column,
+                    f"{text!r} is the name of a result, but as a value it would be {other!r}. "
+                    "Give a row a report, with a 'result' or a 'value' column.",
+                )
+        return name
 
     def _segment(self, row: Row) -> str | None:
         column = self._column["segment"]
@@ -153,7 +158,7 @@ class RowReader:
         column, names = self._column["outcome"], self._vocabulary.hypotheses
         if not (text := row.text(column)):
             return None
-        if outcome := names.get(fold(text)) or names.get(text.removesuffix(".0")):
+        if outcome := names.get(fold(text)) or names.get(cells.as_name(text)):
             return outcome
         raise row.error(column, f"{text!r} is none of the hypotheses {listed(names.values())}.")
 

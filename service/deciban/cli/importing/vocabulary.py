@@ -4,7 +4,9 @@ A reporter's key may not read tests or policies, but any key may evaluate. So ea
 is tried once in an evaluation, and the service's own rules and words do the checking.
 """
 
+from collections.abc import Mapping
 from functools import lru_cache
+from secrets import token_hex
 from typing import Any
 
 from deciban.cli.tables import column_key
@@ -27,10 +29,21 @@ class Vocabulary:
         self.hypotheses = {fold(name): name for name in blank["probabilities"]}
         self.refusal = lru_cache(REMEMBERED)(self._refusal)
         self.test_named = lru_cache(REMEMBERED)(self._test_named)
+        self.results = lru_cache(REMEMBERED)(self._results)
+        self.result_for = lru_cache(REMEMBERED)(self._result_for)
         self.segment_refusal = lru_cache(REMEMBERED)(lambda name: self._try(segment=name))
 
     def takes_values(self, test: str) -> bool:
         return not self.refusal(test, 0.0)
+
+    def _results(self, test: str) -> set[str]:
+        """The refusal of a result that no test has lists those that this one does."""
+        fault = self._fault(findings={test: token_hex()}, observed_at=ANY_TIME)
+        return set(map(fold, fault.get("choices", ())))
+
+    def _result_for(self, test: str, value: float) -> str:
+        reply = self._client.evaluate(self.policy, findings={test: value}, observed_at=ANY_TIME)
+        return str(reply["reports"][0]["result"])
 
     def _test_named(self, name: str) -> str:
         """The heading `Card Velocity` finds the test `card-velocity`. If none fits, it is kept."""
@@ -41,10 +54,13 @@ class Vocabulary:
         return self._try(findings={test: reading}, observed_at=ANY_TIME if timed else None)
 
     def _try(self, **evidence: Any) -> str:
+        return str(self._fault(**evidence).get("detail", ""))
+
+    def _fault(self, **evidence: Any) -> Mapping[str, Any]:
         try:
             self._client.evaluate(self.policy, **evidence)
         except Problem as problem:
             if not problem.errors:
                 raise
-            return problem.errors[0]["detail"]
-        return ""
+            return problem.errors[0]
+        return {}

@@ -19,6 +19,7 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{1,2})(?!\d)\.?(.*)", re.S)
 
 
@@ -36,6 +37,11 @@ def as_text(cell: Any) -> str:
         case bool() | dict() | list():
             return json.dumps(cell, sort_keys=True, ensure_ascii=False)
     return str(cell)
+
+
+def as_name(text: str) -> str:
+    """pandas writes the whole number 1 as 1.0 once its column has a blank."""
+    return text.removesuffix(".0") if _WHOLE_FLOAT.fullmatch(text) else text
 
 
 def number_readings(text: str) -> dict[str, float]:

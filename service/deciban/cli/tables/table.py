@@ -21,7 +21,6 @@ EXACT_BELOW = 1e15
 ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 GROUPED_ID = re.compile(r"[1-9]\d{0,2}([,\xa0\u202f]\d{3})+")
 POINTED_ID = re.compile(r"[1-9]\d{0,2}(\.\d{3}){1,2}")
-FLOAT_ID = re.compile(r"\d+\.0")
 
 Readings = Callable[[str], Mapping[str, object]]
 
@@ -165,8 +164,10 @@ class Row:
             raise self._refusal(column, reason)
         if not isinstance(cell, str | int | float):
             raise self._refusal(column, f"is a {type(cell).__name__} and not an id; {fix}")
-        if FLOAT_ID.fullmatch(text) and "float" in self.table.settled(column, _id_readings):
-            return text.removesuffix(".0")
+        if (name := cells.as_name(text)) != text and "float" in self.table.settled(
+            column, _id_readings
+        ):
+            return name
         return text
 
     def is_number(self, column: str | None) -> bool:
@@ -229,5 +230,5 @@ class Row:
 
 
 def _id_readings(text: str) -> Mapping[str, object]:
-    """pandas writes whole numbers as 12.0, but beside 12.1 that is an id as it stands."""
-    return dict.fromkeys(("text", "float") if FLOAT_ID.fullmatch(text) else ("text",))
+    """Beside 12.1, the text 12.0 is an id as it stands."""
+    return dict.fromkeys(("text", "float") if cells.as_name(text) != text else ("text",))
