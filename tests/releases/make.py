@@ -18,15 +18,20 @@ HERE = Path(__file__).parent
 
 
 def answers(api):
-    """What users can read back."""
+    """What users can read back. The wording of messages may change."""
     cases = api.items("/v1/cases")
-    return {
+    found = {
         "cases": cases,
         "evidence": [api.evidence(case["id"]) for case in cases],
         "history": [api.history(case["id"]) for case in cases],
         "tests": api.items("/v1/tests"),
         "policies": [api.get(f"/v1/policies/{name}") for name in ("fraud", "plates")],
     }
+    return json.loads(json.dumps(found), object_hook=_without_message)
+
+
+def _without_message(members):
+    return {name: value for name, value in members.items() if name != "message"}
 
 
 def populate(server):
@@ -82,6 +87,7 @@ def populate(server):
         server.retract(case, "a")
     server.put_test("brief", expires_after=60)
     server.post("/v1/reweighings", {"reason": "it goes stale sooner"})
+    server.post("/v1/retractions", {"test": "brief", "reason": "expired, and wrong too"})
     server.post(
         "/v1/cases/kept/decision",
         {"action": "allow", "seq": server.case("kept")["seq"], "reason": "r"},
