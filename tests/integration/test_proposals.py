@@ -149,7 +149,7 @@ def test_a_test_that_some_outcome_never_met_is_still_learned(api):
 
 
 def test_learning_one_policy_never_changes_the_tests_of_another(api):
-    declare(api, FEW)
+    declare(api, FEW, tests={"t3": {}})
     api.report(test="t0")
     proposal = propose(api, "other", table=as_table(FEW))
     activate(api, proposal)
@@ -202,3 +202,47 @@ def test_a_malformed_table_is_refused_at_once(api, rows):
     table["tests"]["t1"]["rows"] = rows
     problem = api.post("/v1/policies/new/proposals", {"table": table}, status=422)
     assert problem["errors"][0]["pointer"] == "/table/tests/t1/rows"
+
+
+def with_outcomes(*names, **request):
+    """The first case alone gets any third name."""
+    outcomes = FEW.outcomes.copy()
+    outcomes[0] = len(names) - 1
+    return {"table": as_table(replace(FEW, hypotheses=names, outcomes=outcomes)), **request}
+
+
+@on_sqlite
+def test_nothing_is_blocked_and_no_prior_is_placed_by_a_guess_at_what_is_meant(api):
+    unnamed = propose(api, "a", **with_outcomes("legit", "fraud"))["drafts"]["policy"]
+    assert {(t["action"], t["hypothesis"]) for t in unnamed["thresholds"]} == {
+        ("legit", "legit"),
+        ("fraud", "fraud"),
+    }
+    request = with_outcomes("legit", "fraud", prior=0.01)
+    assert "--hypothesis" in propose(api, "a", **request)["reason"]
+    assert "no outcome 'scam'" in propose(api, "a", **request, hypothesis="scam")["reason"]
+    named = propose(api, "a", **request, hypothesis="Fraud")
+    policy = named["drafts"]["policy"]
+    assert (policy["hypotheses"][0], policy["prior"]["probability"]) == ("fraud", 0.01)
+    assert policy["thresholds"][-1]["action"] == "block"
+    activate(api, named)
+    assert "already of 'fraud'" in propose(api, "a", **request, hypothesis="legit")["reason"]
+
+
+@on_sqlite
+@pytest.mark.parametrize(
+    "names", [("yes", "no", "maybe"), ("1", "0", "23"), ("bad", "good", "godo"), ("bad", "NA")]
+)
+def test_a_stray_outcome_does_not_become_a_hypothesis(api, names):
+    assert f"--blank '{names[-1]}'" in propose(api, "new", **with_outcomes(*names))["reason"]
+
+
+@on_sqlite
+def test_a_test_that_another_policy_may_only_evaluate_is_not_replaced(api):
+    api.put_test("t0")
+    api.put_policy()
+    proposal = propose(api, "other", **with_outcomes("bad", "good"))
+    assert "'fraud' may use" in proposal["report"]["tests"][0]["kept"]
+    activate(api, proposal)
+    reply = api.post("/v1/evaluate", {"policy": "fraud", "findings": {"t0": "positive"}})
+    assert reply["probability"] == pytest.approx(2 / 13)

@@ -117,3 +117,27 @@ def test_rows_of_one_case_count_once(read):
 def test_a_table_that_cannot_be_learned_from_says_why(read, text, cause):
     with pytest.raises(TableError, match=cause):
         read(text)
+
+
+def test_whole_numbers_that_pandas_wrote_as_floats_keep_their_names(read):
+    assert read(outcome=["1.0", "0.0"], flag=["0.0", "1.0", ""]) == read(
+        outcome=["1", "0"], flag=["0", "1", ""]
+    )
+
+
+def test_grades_that_name_a_tests_bins_are_not_put_in_them(read):
+    bins = [{"result": "1", "below": 10}, {"result": "2", "below": 20}, {"result": "3"}]
+    published = [{"name": "grade", "results": {}, "bins": bins}]
+    assert cells(read(grade=[1, 2, 3], published=published)["tests"]["grade"])[:3] == list("123")
+
+
+@pytest.mark.parametrize(
+    ("values", "why"),
+    [
+        ([f"{n}%" for n in range(40)], "units"),
+        ([*range(18, 60), "n/a", "?", "none", "NULL"], "--blank"),
+        ([f"{day}/2/26" for day in range(1, 29)], "dates"),
+    ],
+)
+def test_quantities_that_cannot_be_binned_do_not_become_dozens_of_results(read, values, why):
+    assert why in read(x=values)["left_out"]["x"]

@@ -8,6 +8,7 @@ from deciban.actions import resolving, samples
 from deciban.actions.publishing import Draft, publish
 from deciban.actions.samples import Sample
 from deciban.actions.service import Service
+from deciban.actions.shared_tests import tests_to_keep
 from deciban.learning import limits
 from deciban.learning.choosing import choose
 from deciban.learning.drafts import draft_prior, draft_test, starting_actions
@@ -17,7 +18,6 @@ from deciban.learning.scores import scores
 from deciban.schemas.policies import PolicySchema
 from deciban.schemas.problems import Document, Problem, load
 from deciban.schemas.tests import TestSchema
-from deciban.storage import past
 from deciban.storage.catalog import Catalog, Key
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold, listed
@@ -30,9 +30,12 @@ def fit_proposal(service: Service, name: str, request: Document) -> tuple[Docume
     catalog = service.catalog()
     current = catalog.policy(fold(name)) if fold(name) in catalog.policies else None
     result: Document = {}
+    asked = request.get("hypothesis")
     try:
+        if current and asked and fold(asked) != fold(current.hypotheses[0]):
+            raise Problem(422, f"The policy's probability is already of '{current.hypotheses[0]}'.")
         if "table" in request:
-            sample = samples.from_table(request["table"], current)
+            sample = samples.from_table(request, current)
         else:
             policy = resolving.policy_named(catalog, name)
             sample = samples.from_stored(service, catalog, policy, request)
@@ -52,7 +55,7 @@ def _proposal(
     stated_prior: float | None,
 ) -> Document:
     history, left_out = _usable(sample)
-    kept = _tests_to_keep(service, catalog, fold(name), history)
+    kept = tests_to_keep(service, catalog, fold(name), history)
     tests = {}
     for place, test in enumerate(history.tests):
         if test not in kept:
@@ -64,14 +67,14 @@ def _proposal(
     choice = choose(history)
     prior = draft_prior(history, sample.origin, stated_prior)
     policy = {**_document(catalog, "policy", name), "prior": prior, "joint": choice.joint}
-    notes = [*choice.notes, *_notes(catalog, history, list(tests))]
+    notes = [*choice.notes, *_notes(catalog, history, list(tests), sample.bins)]
     # A test that is kept has other ratios than were learned, so the policy must carry its own.
     if choice.model == "plain" and not kept:
         del policy["joint"]
         if current and (current.groups or any(test.get("given") for test in tests.values())):
             notes.append("`groups` and `given` still apply. The proposed score leaves them out.")
     if not current:
-        actions, words = starting_actions(history.hypotheses, prior)
+        actions, words = starting_actions(history.hypotheses, prior, sample.first_is_meant)
         policy |= {"hypotheses": history.hypotheses, **actions}
         notes.append(words)
     elif current.segments:
@@ -145,47 +148,16 @@ def _usable(sample: Sample) -> tuple[History, dict[str, str]]:
     return history, left_out
 
 
-def _tests_to_keep(
-    service: Service, catalog: Catalog, key: str, history: History
-) -> dict[str, str]:
-    """Published tests that must stay as they are, with the reasons. All policies share them."""
-    published = {fold(test) for test in history.tests} & catalog.tests.keys()
-    users = dict(_other_users(service, catalog, key, published))
-    kept = {}
-    for name, results in zip(history.tests, history.results, strict=True):
-        if fold(name) not in published:
-            continue
-        test, seen = catalog.test(fold(name)), set(map(fold, results))
-        serves = test.fitted(tuple(history.hypotheses)) and seen <= test.results.keys()
-        unseen = [r.name for own, r in test.results.items() if r.stated and own not in seen]
-        if user := users.get(test.key):
-            if not serves:
-                raise Problem(
-                    422,
-                    f"The policy '{user}' uses a test '{test.name}' with other results or "
-                    f"hypotheses. Give this one another name, as with --rename '{name}=NEW'.",
-                )
-            kept[name] = f"The policy '{user}' uses it too."
-        elif serves and unseen:
-            kept[name] = f"No case had {listed(unseen)}, so its counts would be incomplete."
-    return kept
-
-
-def _other_users(
-    service: Service, catalog: Catalog, key: str, tests: set[str]
-) -> Iterator[tuple[str, str]]:
-    for other in map(catalog.policy, sorted(catalog.policies.keys() - {key})):
-        named = tests & {*other.test_costs, *other.group_of}
-        with service.database.read() as connection:
-            reported = past.tests_reported(connection, other.key, tests - named)
-        yield from ((test, other.name) for test in (*named, *reported))
-
-
-def _notes(catalog: Catalog, history: History, replaced: list[str]) -> Iterator[str]:
+def _notes(catalog: Catalog, history: History, drafted: list[str], bins: Document) -> Iterator[str]:
+    replaced = [test for test in drafted if fold(test) in catalog.tests]
+    if replaced:
+        yield f"Activating replaces the accuracy of the published {listed(replaced)}."
+    if reused := [t for t in replaced if t in bins and catalog.test(fold(t)).bins]:
+        yield f"The published bins of {listed(reused)} were kept. Check that they still suit."
     for test, results, counts in zip(history.tests, history.results, history.counts, strict=True):
         if counts.sum() >= 50 and (np.count_nonzero(counts, axis=1) <= 1).all():
             yield f"'{test}' was never wrong. Check that it is known before the outcome is."
-        if test in replaced and fold(test) in catalog.tests:
+        if test in replaced:
             old, seen = catalog.test(fold(test)).results, set(map(fold, results))
             if lost := [r.name for key, r in old.items() if r.stated and key not in seen]:
                 yield f"'{test}' will no longer accept {listed(lost)}, which no case had."

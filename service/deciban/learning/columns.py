@@ -21,7 +21,8 @@ FEW_WORDS = 3
 MOST_RESULTS = 250
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|serial|zip|phone))$|[a-z]I[dD]$")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}([./])\d{1,2}\1\d{4}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}([./-])\d{1,2}\1\d\d")
+_QUANTITY = re.compile(r"\W{0,2}\d[\d., ]*\D{0,4}")
 
 Bins = Sequence[Mapping[str, Any]]
 
@@ -50,7 +51,9 @@ def as_test(name: str, column: Column, numbers: Mapping[str, float], bins: Bins 
     if len(texts) > FEW_NUMBERS and _ID_NAME.search(name):
         raise NoTest("Its name is that of an id.")
     result_of = {text: text for text in texts}
-    if bins or (len(distinct) > 1 and len(texts) - len(numbers) <= FEW_WORDS):
+    # Grades such as 1, 2 and 3 may be the bins' own names, and not values to put in them.
+    are_values = not set(map(fold, numbers)) <= {fold(bin_["result"]) for bin_ in bins}
+    if are_values and (bins or (len(distinct) > 1 and len(texts) - len(numbers) <= FEW_WORDS)):
         values = np.array([numbers.get(text, np.nan) for text in texts])[filled]
         bins = bins or _bins(values[~np.isnan(values)], numbers)
         edges = [bin_["below"] for bin_ in bins[:-1]]
@@ -67,12 +70,15 @@ def as_test(name: str, column: Column, numbers: Mapping[str, float], bins: Bins 
             len(filled) < len(column.codes)
         )
         raise NoTest(f"It is constant: always '{spelt[min(place)][:80]}'.{blanks}")
+    if not bins and sum(bool(_QUANTITY.fullmatch(text)) for text in texts) > 2 * FEW_NUMBERS:
+        word = min((text for text in texts if text not in numbers), default=texts[0])
+        raise NoTest(
+            f"It would be binned, but for text such as '{word[:80]}'. Take out any units, and "
+            "pass --blank for what means not observed."
+        )
     if len(place) > MOST_RESULTS or (not bins and len(place) > max(len(filled) / 2, FEW_NUMBERS)):
-        words = in_natural_order(text for text in texts if text not in numbers)
-        hint = f" It would be binned, but for text such as '{words[0][:80]}'." if words else ""
         raise NoTest(
             f"It looks like an id or free text: {len(place):,} values in {len(filled):,} cells."
-            + hint * (len(numbers) > len(words))
         )
     recode = np.array([*(place[fold(result_of[text])] for text in texts), UNSEEN], np.int16)
     return Column([spelt[key] for key in place], recode[column.codes], bins)

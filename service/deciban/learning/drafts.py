@@ -46,10 +46,12 @@ def draft_prior(history: History, origin: str, stated: float | None) -> Document
     return {"probabilities": dict(zip(history.hypotheses, shares.tolist(), strict=True)), **prior}
 
 
-def starting_actions(hypotheses: Sequence[str], prior: Document) -> tuple[Document, str]:
-    """A new policy's thresholds, and the same in words."""
+def starting_actions(
+    hypotheses: Sequence[str], prior: Document, first_is_meant: bool
+) -> tuple[Document, str]:
+    """A new policy's thresholds, and the same in words. It never blocks on a guess."""
     advice = "They are only a start: set them from what each kind of error costs."
-    if len(hypotheses) > 2:
+    if len(hypotheses) > 2 or not first_is_meant:
         thresholds = [{"action": h, "hypothesis": h, "probability": 0.8} for h in hypotheses]
         default = "undecided" if "review" in hypotheses else "review"
         words = f"The thresholds name any hypothesis that reaches 80%, and otherwise '{default}'."

@@ -82,6 +82,7 @@ class ProposalRequestSchema(PeriodSchema):
     """Without a `table`, it learns from the policy's stored cases."""
 
     prior = probability(metadata=about("Of the first hypothesis, in place of its share of cases."))
+    hypothesis = Name(metadata=about("The outcome that a new policy's probability is of."))
     table = fields.Nested(TableSchema)
 
     @validates_schema

@@ -28,6 +28,9 @@ QUIET_QUEUE = 10
     metavar="P",
     help="Of the first hypothesis, if the cases are not a random sample.",
 )
+@click.option(
+    "--hypothesis", metavar="OUTCOME", help="What a new policy's probability is of, such as fraud."
+)
 @click.option("--activate", is_flag=True, help="Publish what is learned, as new versions.")
 @click.option("--proposal", "id_", metavar="ID", help="Take up an earlier proposal. Fit nothing.")
 @table_options
@@ -38,6 +41,7 @@ def learn(
     file: Path | None,
     policy: str,
     prior: float | None,
+    hypothesis: str | None,
     activate: bool,
     id_: str | None,
     dialect: Dialect,
@@ -48,12 +52,16 @@ def learn(
     FILE is a table with `case`, `outcome` and one column a test. Without it, this learns from the
     policy's stored outcomes. Nothing changes until the proposal is activated.
     """
-    if id_ and (file or prior):
-        raise click.UsageError("--proposal is already fitted. Leave out FILE and --prior.")
+    if id_ and (file or prior or hypothesis):
+        raise click.UsageError(
+            "--proposal is already fitted. Leave out FILE and the options for a fit."
+        )
     if not id_:
-        request: Document = {"prior": prior} if prior else {}
+        request: Document = {n: v for n, v in [("prior", prior), ("hypothesis", hypothesis)] if v}
         if file:
-            request["table"] = read_table(Table(file, dialect), file.name, client.tests())
+            table = Table(file, dialect)
+            say(f"Reading {file} ({table.sheet.form}).", "dim", stderr=True)
+            request["table"] = read_table(table, file.name, client.tests())
         id_ = str(client.call("POST", route("policies", policy, "proposals"), request)["id"])
         say(f"Fitting the proposal {id_}.", "dim", stderr=True)
     path = route("policies", policy, "proposals", id_)

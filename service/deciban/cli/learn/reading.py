@@ -76,13 +76,13 @@ def _columns(table: Table, names: list[str], tests: int) -> dict[str, Column]:
     codes = {name: array("i") for name in names}
     most = min(limits.CASES, limits.CELLS // max(tests, 1))
     for row in table:
-        if not (case := row.text("case")):
+        if not (case := row.id("case")):
             raise row.error("case", "It is blank, so the row belongs to no case.")
         place = places.setdefault(case, len(places))
         if place == most:
             raise TableError(f"With {tests} tests, the limit is {most:,} cases. Take a sample.")
         for name, column in codes.items():
-            text = row.text(name)
+            text = cells.as_name(row.text(name))
             code = texts[name].setdefault(text, len(texts[name])) if text else UNSEEN
             if place == len(column):
                 column.append(code)
