@@ -1,5 +1,8 @@
 """Work grows with the cases in hand and not with the tables, by count and not by the clock."""
 
+import gc
+import weakref
+
 import pytest
 import sqlalchemy as sa
 
@@ -47,3 +50,22 @@ def test_a_bulk_retraction_takes_steps_in_proportion_to_its_cases(ready, databas
         return len(steps)
 
     assert steps_for(250) * 8 > steps_for(1000)
+
+
+@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+def test_a_write_that_loses_a_race_leaves_nothing_for_the_collector(api):
+    class Draft:
+        statements = iter(["INSERT INTO tree VALUES (9, 9, ''), (9, 9, '')", "SELECT 1"])
+
+        def write(self, connection):
+            connection.exec_driver_sql(next(self.statements))
+
+    draft = Draft()
+    left = weakref.ref(draft)
+    gc.disable()
+    try:
+        api.service.database.write(draft.write)
+        del draft
+        assert left() is None
+    finally:
+        gc.enable()

@@ -1,6 +1,7 @@
 """What the rest of the service may assume of either database."""
 
 import time
+import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -100,6 +101,8 @@ class Database(ABC):
                     self._short_of_space_until = time.monotonic() + 5
                 if code not in _RACES:
                     raise
+                # Its frames form a cycle, which would keep a whole batch until the next collection.
+                traceback.clear_frames(error.__traceback__)
         raise Unavailable("Other writers keep opening the same cases.")
 
     def close(self) -> None:
