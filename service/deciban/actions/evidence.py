@@ -1,14 +1,15 @@
 """Posting evidence. `record` is the one write function; a single POST is a list of one."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 import orjson
+import sqlalchemy as sa
 
 from deciban.actions import resolving
 from deciban.actions.batches import Reply, in_chunks
 from deciban.actions.service import Service
-from deciban.actions.transactions import change_each
+from deciban.actions.transactions import Work, change_each
 from deciban.actions.views import change_view, report_views
 from deciban.audit.case import Case
 from deciban.audit.entries import Entry, Stamp, digest
@@ -73,23 +74,25 @@ def post_batch(
 
 def record(service: Service, postings: Sequence[Posting], one_request: bool) -> list[Recorded]:
     """Apply the postings in order, in one transaction. Each is applied whole or refused alone."""
-
     results: dict[int, Recorded] = {}
+    by_case: dict[str, list[tuple[int, Posting]]] = {}
+    for place, posting in enumerate(postings):
+        by_case.setdefault(posting.case, []).append((place, posting))
 
-    def work(ledger: Ledger, now: int, ids: Collection[str]) -> None:
-        chosen = {place: one for place, one in enumerate(postings) if one.case in ids}
-        seen = _seen_before(ledger, chosen.values())
-        for place, posting in chosen.items():
+    def plan(connection: sa.Connection, keys: Mapping[str, int]) -> Work:
+        return partial(work, _seen_before(connection, keys, postings))
+
+    def work(seen: Seen, ledger: Ledger, case_id: str, now: int) -> None:
+        for place, posting in by_case[case_id]:
             try:
                 results[place] = _apply(ledger, seen, posting, now)
             except Problem as problem:
                 results[place] = problem.with_traceback(None)
             else:
                 if not one_request:
-                    ledger.announce(ledger.held[posting.case].case)
+                    ledger.announce(ledger.held[case_id].case)
 
-    size = sum(len(posting.ids) for posting in postings)
-    change_each(service, work, {posting.case for posting in postings}, size)
+    change_each(service, plan, by_case, sum(len(posting.ids) for posting in postings))
     return [results[place] for place in range(len(postings))]
 
 
@@ -133,16 +136,17 @@ def _check_same_question(case: Case, document: Document) -> None:
             raise Problem.at([field], detail + "another case id.", 409)
 
 
-def _seen_before(ledger: Ledger, postings: Iterable[Posting]) -> Seen:
-    held = ledger.held
+def _seen_before(
+    connection: sa.Connection, keys: Mapping[str, int], postings: Iterable[Posting]
+) -> Seen:
     ids = {
-        (held[posting.case].key, report_id): posting.case
+        (keys[posting.case], report_id): posting.case
         for posting in postings
-        if posting.fingerprint and posting.case in held
+        if posting.fingerprint and posting.case in keys
         for report_id in posting.ids
     }
-    found = reports.by_id(ledger.connection, ids)
-    entries = cases.entries_at(ledger.connection, list({(r.case_key, r.seq) for r in found}))
+    found = reports.by_id(connection, ids)
+    entries = cases.entries_at(connection, list({(r.case_key, r.seq) for r in found}))
     return {
         (ids[r.case_key, r.id], r.id): (r.fingerprint, entries[r.case_key, r.seq]) for r in found
     }

@@ -1,7 +1,8 @@
 """The two kinds of transaction: on cases, and on the configuration."""
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import count
 from typing import TypeVar
 
 import sqlalchemy as sa
@@ -13,12 +14,15 @@ from deciban.schemas.problems import Problem
 from deciban.storage import cases, changes, configuration, reports
 from deciban.storage.catalog import LEASE, Catalog
 from deciban.storage.changes import Changes
-from deciban.storage.ledger import Ledger
+from deciban.storage.ledger import Ledger, Row, overtaken
 from deciban.storage.reports import StoredReport
 
 T = TypeVar("T")
+Work = Callable[[Ledger, str, int], None]
+"""On the case with this id, at this time."""
 
 _WORTH_A_DRAFT = 48
+_ATTEMPTS_A_DRAFT = 3
 
 
 def change_cases(
@@ -54,33 +58,44 @@ def change_cases(
 
 def change_each(
     service: Service,
-    work: Callable[[Ledger, int, Collection[str]], None],
+    plan: Callable[[sa.Connection, Mapping[str, int]], Work],
     ids: Collection[str],
     size: int,
 ) -> None:
-    """Like `change_cases`, for work that treats each of the cases that it is given apart.
+    """Like `change_cases`, for work that treats each case apart.
 
-    Work whose `size` is many reports is first done with no lock, while other writers use the
-    database. Only the cases that one of them changed meanwhile are done again, under the lock.
+    `plan` reads what it needs about the cases that exist, given their keys, and returns the work
+    on one case. Work whose `size` is many reports is first done with no lock, while other writers
+    use the database. Only the cases that one of them changed meanwhile are done again, under it.
     """
-    if size < _WORTH_A_DRAFT:
-        change_cases(service, lambda ledger, now: work(ledger, now, ids), ids=ids)
-        return
-
-    def worked(ledger: Ledger, some: Collection[str]) -> dict[str, Changes]:
-        ledger.hold(some)
-        work(ledger, _expire(ledger, service.now()), some)
-        return ledger.changes()
-
     catalog = service.catalog()
-    with service.database.snapshot() as connection:
-        draft = Ledger(connection, catalog, locking=False)
-        drafted = worked(draft, ids)
-    stale: set[str] = set()  # kept across attempts: a case once redone is redone every time
+
+    def worked(ledger: Ledger, some: Collection[str]) -> tuple[dict[str, Row], dict[str, Changes]]:
+        read, now = ledger.read(some), service.now()
+        work = plan(ledger.connection, {case_id: row[0] for case_id, row in read.items()})
+        changed: dict[str, Changes] = {}
+        for case_id in some:  # one at a time, so that each stays in the processor's cache
+            if case_id in read:
+                ledger.take(read[case_id])
+            work(ledger, case_id, _expire(ledger, now))
+            changed |= ledger.release()
+        return read, changed
+
+    read: dict[str, Row] = {}
+    drafted: dict[str, Changes] = {}
+    stale = set(ids)  # kept across attempts: a case once redone is redone every time
+    if size >= _WORTH_A_DRAFT:
+        with service.database.snapshot() as connection:
+            (read, drafted), stale = worked(Ledger(connection, catalog, locking=False), ids), set()
+    attempts = count(1)
 
     def transact(connection: sa.Connection) -> None:
-        stale.update(draft.overtaken(connection, ids))
-        redone = worked(Ledger(connection, catalog), stale) if stale else {}
+        if next(attempts) > _ATTEMPTS_A_DRAFT:  # another process may have drawn the same new keys
+            stale.update(ids)
+        if len(stale) < len(ids):
+            stale.update(overtaken(connection, ids, read))
+        again = [case_id for case_id in ids if case_id in stale]
+        _, redone = worked(Ledger(connection, catalog), again) if again else (read, {})
         kept = [one for case_id, one in drafted.items() if case_id not in stale]
         changes.write(connection, [*kept, *redone.values()])
 

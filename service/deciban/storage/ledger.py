@@ -1,6 +1,6 @@
 """The cases that one transaction works on: read, changed in memory, then written together."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import urandom
 from random import getrandbits
@@ -18,6 +18,10 @@ from deciban.storage.catalog import Catalog
 from deciban.storage.changes import Changes, write
 from deciban.storage.tables import cases
 
+Row = Sequence[Any]
+"""Of `case_rows.COLUMNS`, which begin with the key and the id."""
+
+_SEQ = [column.name for column in case_rows.COLUMNS].index("seq")
 _SELECT = sa.select(*case_rows.COLUMNS)
 _BY_ID = _SELECT.where(rows.matching(cases.c.id))
 _BY_KEY = _SELECT.where(rows.matching(cases.c.key), cases.c.id.is_not(None))
@@ -33,9 +37,8 @@ _LOCKING = {
 class Held:
     key: int
     case: Case
-    seq: int
-    """As it was read. 0 for a new case."""
     seldom: Sequence[Any]
+    """As it was read. Empty for a new case."""
     announced: str
     """The action that webhooks last heard of."""
     reports: list[Sequence[Any]]
@@ -52,11 +55,21 @@ class Ledger:
     held: dict[str, Held] = field(default_factory=dict)
     _offset: int = field(default_factory=lambda: getrandbits(case_rows.KEY_BITS))
 
+    def read(self, ids: Iterable[str]) -> dict[str, Row]:
+        """The rows of those that exist, by id, for `take`."""
+        return {row[1]: row for row in self._read(_BY_ID, ids)}
+
+    def take(self, row: Row) -> None:
+        case, seldom = case_rows.restore(row, self.catalog.versions), row[-len(case_rows.SELDOM) :]
+        self.held[case.id] = Held(row[0], case, seldom, case.action, [], [])
+
     def hold(self, ids: Iterable[str]) -> None:
-        self._hold(_BY_ID, set(ids))
+        for row in self._read(_BY_ID, ids):
+            self.take(row)
 
     def hold_keys(self, keys: Iterable[int]) -> None:
-        self._hold(_BY_KEY, set(keys))
+        for row in self._read(_BY_KEY, keys):
+            self.take(row)
 
     def get(self, case_id: str) -> Case | None:
         held = self.held.get(case_id)
@@ -72,7 +85,7 @@ class Ledger:
 
     def add(self, case: Case) -> None:
         key, action = case_rows.key_in(case.chain.token or ""), case.evidence.policy.default_action
-        self.held[case.id] = Held(key, case, 0, (), action, [], [])
+        self.held[case.id] = Held(key, case, (), action, [], [])
 
     def add_reports(
         self, case: Case, sent: Sequence[Submission], entry: Entry, fingerprint: str | None
@@ -102,7 +115,7 @@ class Ledger:
     def announce(self, case: Case) -> None:
         """Queue an event if the action differs from the last one announced.
 
-        `changes` does this for every case. Call it sooner where one request's changes end.
+        `release` does this for every case. Call it sooner where one request's changes end.
         """
         held = self.held[case.id]
         previous, held.announced = held.announced, case.action
@@ -111,8 +124,8 @@ class Ledger:
             for webhook in self.catalog.webhooks:
                 held.events.append((held.key, chain.seq, webhook, body, 0, chain.time, None))
 
-    def changes(self) -> dict[str, Changes]:
-        """The rows to write, by case."""
+    def release(self) -> dict[str, Changes]:
+        """Let go of the cases held, and return the rows to write, by case."""
         changed = {}
         for case_id, held in self.held.items():
             if held.case.chain.written:
@@ -120,24 +133,25 @@ class Ledger:
                 changed[case_id] = Changes(
                     held.key, held.case, held.seldom, held.reports, held.events
                 )
+        self.held.clear()
         return changed
 
     def save(self) -> None:
-        write(self.connection, self.changes().values())
-        self.held = {}
+        write(self.connection, self.release().values())
 
-    def overtaken(self, connection: sa.Connection, ids: Collection[str]) -> set[str]:
-        """Lock the cases of a draft, and return those that have changed since it read them."""
-        found = connection.execute(_LOCKING[_PLACES], rows.packed([(id_,) for id_ in ids])).all()
-        now = {id_: (key, seq) for id_, key, seq in found}
-        then = {id_: (held.key, held.seq) for id_, held in self.held.items() if held.seq}
-        return {id_ for id_ in ids if now.get(id_) != then.get(id_)}
+    def _read(
+        self, query: sa.Select[*tuple[Any, ...]], wanted: Iterable[str | int]
+    ) -> Sequence[Row]:
+        sent = rows.packed([(one,) for one in set(wanted)])
+        return self.connection.execute(_LOCKING[query] if self.locking else query, sent).all()
 
-    def _hold(self, query: sa.Select[*tuple[Any, ...]], wanted: Collection[str | int]) -> None:
-        query, versions = _LOCKING[query] if self.locking else query, self.catalog.versions
-        for row in self.connection.execute(query, rows.packed([(one,) for one in wanted])).all():
-            case, seldom = case_rows.restore(row, versions), row[-len(case_rows.SELDOM) :]
-            self.held[case.id] = Held(row[0], case, case.chain.seq, seldom, case.action, [], [])
+
+def overtaken(connection: sa.Connection, ids: Collection[str], read: Mapping[str, Row]) -> set[str]:
+    """Lock the cases of a draft, and return those that have changed since it read these rows."""
+    found = connection.execute(_LOCKING[_PLACES], rows.packed([(id_,) for id_ in ids])).all()
+    now = {id_: (key, seq) for id_, key, seq in found}
+    then = {id_: (row[0], row[_SEQ]) for id_, row in read.items()}
+    return {id_ for id_ in ids if now.get(id_) != then.get(id_)}
 
 
 def _event(case: Case, previous: str) -> Document:
