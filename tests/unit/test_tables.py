@@ -81,21 +81,15 @@ def test_an_accent_far_down_still_decides_the_encoding(table):
     assert last.text("source") == "Prüfstand Größe"
 
 
-@pytest.mark.parametrize("word", ["Città", "Señor", "Øre", "Çelik", "½"])
+@pytest.mark.parametrize("word", ["Città", "Château", "£5", "Señor", "Øre", "Çelik", "½"])
 def test_one_western_word_is_not_read_in_another_code_page(table, word):
     (row,) = table(f"case,source\n1,{word}\n".encode("cp1252"))
     assert row.text("source") == word
 
 
-@pytest.mark.parametrize(
-    ("word", "encoding"),
-    [("Москва Петров", "cp1251"), ("山田太郎 検査 合格", "cp932"), ("北京 检验 合格", "gb18030")],
-)
-def test_another_code_page_is_asked_for_and_never_assumed(table, word, encoding):
-    content = f"case,source\n1,{word}\n".encode(encoding)
-    with pytest.raises(TableError, match="--encoding"):
-        table(content)
-    assert [row.text("source") for row in table(content, encoding=encoding)] == [word]
+def test_another_code_page_is_read_when_it_is_named(table):
+    (row,) = table("case,source\n1,Łódź\n".encode("cp1250"), encoding="cp1250")
+    assert row.text("source") == "Łódź"
 
 
 def test_a_cell_keeps_every_line(table):

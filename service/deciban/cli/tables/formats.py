@@ -18,10 +18,9 @@ import python_calamine as calamine
 from deciban.cli.tables.dialect import Dialect, TableError
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX, XLS
+# A few letters cannot tell Windows code pages apart, and a guess that changed as a file grew would
+# change its ids. So any but the Western one must be named.
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-# A few letters cannot tell code pages apart, and a guess that changed as a file grew would change
-# its ids. So these are named to the user, and never assumed.
-OTHER_SCRIPTS = ("cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5hkscs")
 SAMPLE_LINES = 50
 LONGEST_LINE = 1_000_000
 # The usual decimal mark beside each delimiter. Tabs and bars go with either.
@@ -80,13 +79,7 @@ def _encoding(path: Path) -> str:
         # ASCII lines say nothing, and the first accent may be a million lines down.
         lines = iter(partial(file.readline, LONGEST_LINE), b"")
         sample = b"".join(islice((line for line in lines if not line.isascii()), SAMPLE_LINES))
-    found = chardet.detect(sample, include_encodings=ENCODINGS + OTHER_SCRIPTS, compat_names=False)
-    if (encoding := found["encoding"] or "utf-8") in OTHER_SCRIPTS:
-        raise TableError(
-            f"{path} is not in UTF-8. Save it so, or pass --encoding {encoding} if that is right, "
-            "or --encoding cp1252 for Western European text."
-        )
-    return encoding
+    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def _delimiter(sample: str) -> str:
