@@ -29,21 +29,29 @@ def retract(service: Service, key: Key, case_id: str, report_id: str, document: 
             raise Problem(404, f"The case '{case_id}' has no report '{report_id}'.")
         (target,) = found
         rows = reports.live_of_tests(connection, [(case_key, target.test)]).get(case_key, [])
-        observation = {"test": target.test, "result": target.result, "origin": target.origin}
         timed = case.evidence.tests[target.test].latest_wins  # each time is another reading
-        alike = [
-            row
-            for row in reports.matching(connection, [case_key], observation).get(case_key, [])
-            if not (timed and row.observed_at != target.observed_at)
-        ]
-        going = [row for row in alike if document["with_copies"] or row.id == report_id]
+
+        def alike(among: Sequence[StoredReport]) -> list[StoredReport]:
+            return [
+                row
+                for row in among
+                if (row.result, row.origin) == (target.result, target.origin)
+                and not (timed and row.observed_at != target.observed_at)
+            ]
+
+        if document["with_copies"]:
+            wanted = {"test": target.test, "origin": target.origin}
+            going = alike(reports.matching(connection, [case_key], wanted).get(case_key, []))
+            copies = []
+        else:
+            going = [] if target.ended == "retracted" else [target]
+            copies = [row for row in alike(rows) if row.id != report_id]
         if any(row.actor != key.name for row in [target, *going]):
             Permission.RETRACT_ANY.require(key)
         if going:
             entry = _withdraw(case, going, rows, document["reason"], Stamp(key.name, now))
         else:
             entry = entry_of(ledger, case, case.chain.seq)
-        copies = [] if document["with_copies"] else [r for r in alike if r.id != report_id]
         standing = sum(status_of(case, row) == "standing" for row in live_reports(case, copies))
         test = case.evidence.tests[target.test].name
         assumed = entry.body["assessment"]["assumed"].get(test)

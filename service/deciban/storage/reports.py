@@ -81,7 +81,7 @@ def matching(
 ) -> dict[int, list[StoredReport]]:
     """By case, in order of arrival: the reports that fit and are not retracted, even if expired."""
     query = _UNRETRACTED
-    for name in wanted.keys() & {"test", "result", "source", "origin"}:
+    for name in wanted.keys() & {"test", "source", "origin"}:
         query = query.where(reports.c[name] == fold(wanted[name]))
     when = sa.func.coalesce(reports.c.observed_at, reports.c.recorded_at)
     if "observed_from" in wanted:
