@@ -60,8 +60,9 @@ def _measure(database_url, cases):
         command("verify", "audit", "verify", trail, "--key", key, entries=entries)
         trail.unlink()
         command("live check", "audit", "check", entries=entries)
-        seconds("backtest", lambda: server.post("/v1/policies/fraud/backtest", _draft(server)))
-        seconds("calibration", lambda: server.get("/v1/policies/fraud/calibration"))
+        draft = _draft(server) | {"limit": cases}
+        seconds("backtest", lambda: server.post("/v1/policies/fraud/backtest", draft))
+        seconds("calibration", lambda: server.get("/v1/policies/fraud/calibration", limit=cases))
         server.kill()
         seconds("start-up", server.start)
 

@@ -74,8 +74,10 @@ def _calls(server, reports):
     middle = server.case("p5-1")["opened_at"]
 
     def get(url):
+        drawn = Random(url)  # the same call draws the same cases, and other calls draw others
+
         def call():
-            path = url.format(f"p{random.randrange(10)}-{random.randrange(cases)}")
+            path = url.format(f"p{drawn.randrange(10)}-{drawn.randrange(cases)}")
             assert server._transport("GET", path, None, headers).status in (200, 404)
 
         return call
@@ -108,6 +110,7 @@ def _calls(server, reports):
         "write": lambda: load.run(server.port, [next(writes)], 1, 1),
         "read": get("/v1/cases/{}"),
         "history": get("/v1/cases/{}/history"),
+        "history again, its pages now cached": get("/v1/cases/{}/history"),
         "explanation": get("/v1/cases/{}/explanation"),
         **{
             f"list {query.partition('=2')[0]}": get(f"/v1/cases?limit=20&{query}")
