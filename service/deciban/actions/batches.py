@@ -1,9 +1,11 @@
 """Cutting a batch into transactions that are short enough to let other writers in."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from deciban.schemas.problems import Document, Problem
 
+T = TypeVar("T")
 Reply = tuple[int, Document]
 """An HTTP status and a body."""
 
@@ -12,8 +14,8 @@ _CHUNK_REPORTS = 500
 
 def in_chunks(
     items: Sequence[Document | Problem],
-    write: Callable[[Sequence[Document]], Iterable[Reply | Problem]],
-) -> Iterator[tuple[int, Reply | Problem]]:
+    write: Callable[[Sequence[Document]], Iterable[T | Problem]],
+) -> Iterator[tuple[int, T | Problem]]:
     """Yields each item's place and reply. One case's items share a chunk, in their order."""
     by_case: dict[str, list[tuple[int, Document]]] = {}
     for place, item in enumerate(items):

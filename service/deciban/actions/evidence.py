@@ -1,7 +1,8 @@
 """Posting evidence. `record` is the one write function; a single POST is a list of one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import TypeVar
 
 import orjson
 import sqlalchemy as sa
@@ -19,9 +20,9 @@ from deciban.storage.catalog import Key
 from deciban.storage.ledger import Ledger
 from deciban.weighing.names import fold, listed
 
-Recorded = tuple[int, Entry] | Problem
-Seen = dict[tuple[str, str], tuple[str | None, Entry]]
-"""By case and report id: the fingerprint of the request that brought it, and its entry."""
+T = TypeVar("T")
+Seen = dict[str, tuple[str | None, Entry]]
+"""One case's reports by id: the fingerprint of the request that brought it, and its entry."""
 
 
 class Posting:
@@ -50,31 +51,42 @@ class Posting:
 
 
 def post_evidence(service: Service, key: Key, case_id: str, document: Document) -> Reply:
-    posting = Posting(key, case_id, document)
-    recorded = service.commits.submit(posting, partial(record, service, one_request=False))
+    # Others are waiting for the lock, so the reply is made after it.
+    write = partial(record, service, one_request=False, keep=lambda *recorded: recorded)
+    recorded = service.commits.submit(Posting(key, case_id, document), write)
     if isinstance(recorded, Problem):
         raise recorded
-    return _reply(case_id, *recorded)
+    return _reply(*recorded)
 
 
 def post_batch(
-    service: Service, key: Key, items: Sequence[Document | Problem]
-) -> Iterator[tuple[int, Reply | Problem]]:
-    """Yields each item's place and reply, as its chunk commits."""
+    service: Service, key: Key, items: Sequence[Document | Problem], encode: Callable[[Reply], T]
+) -> Iterator[tuple[int, T | Problem]]:
+    """Yields each item's place and reply, as its chunk commits.
 
-    def write(documents: Sequence[Document]) -> Iterator[Reply | Problem]:
+    A reply is encoded as soon as it is drafted, so that its entry need not be kept.
+    """
+
+    def write(documents: Sequence[Document]) -> Iterator[T | Problem]:
         postings = [_posting(key, document) for document in documents]
-        recorded = iter(record(service, [p for p in postings if isinstance(p, Posting)], True))
-        for posting, document in zip(postings, documents, strict=True):
-            result = next(recorded) if isinstance(posting, Posting) else posting
-            yield result if isinstance(result, Problem) else _reply(document["case"], *result)
+        valid = [posting for posting in postings if isinstance(posting, Posting)]
+        recorded = iter(record(service, valid, True, lambda *one: encode(_reply(*one))))
+        return (next(recorded) if isinstance(one, Posting) else one for one in postings)
 
     return in_chunks(items, write)
 
 
-def record(service: Service, postings: Sequence[Posting], one_request: bool) -> list[Recorded]:
-    """Apply the postings in order, in one transaction. Each is applied whole or refused alone."""
-    results: dict[int, Recorded] = {}
+def record(
+    service: Service,
+    postings: Sequence[Posting],
+    one_request: bool,
+    keep: Callable[[str, int, Entry], T],
+) -> list[T | Problem]:
+    """Apply the postings in order, in one transaction. Each is applied whole or refused alone.
+
+    Returns what `keep` makes of each one's case id, status and entry.
+    """
+    results: dict[int, T | Problem] = {}
     by_case: dict[str, list[tuple[int, Posting]]] = {}
     for place, posting in enumerate(postings):
         by_case.setdefault(posting.case, []).append((place, posting))
@@ -82,10 +94,11 @@ def record(service: Service, postings: Sequence[Posting], one_request: bool) -> 
     def plan(connection: sa.Connection, keys: Mapping[str, int]) -> Work:
         return partial(work, _seen_before(connection, keys, postings))
 
-    def work(seen: Seen, ledger: Ledger, case_id: str, now: int) -> None:
+    def work(stored: dict[str, Seen], ledger: Ledger, case_id: str, now: int) -> None:
+        seen = stored.get(case_id, {})
         for place, posting in by_case[case_id]:
             try:
-                results[place] = _apply(ledger, seen, posting, now)
+                results[place] = keep(case_id, *_apply(ledger, seen, posting, now))
             except Problem as problem:
                 results[place] = problem.with_traceback(None)
             else:
@@ -115,7 +128,7 @@ def _apply(ledger: Ledger, seen: Seen, posting: Posting, now: int) -> tuple[int,
     entry = case.report(sent, stamp)
     ledger.add_reports(case, sent, entry, posting.fingerprint)
     for report_id in posting.ids:
-        seen[case.id, report_id] = posting.fingerprint, entry
+        seen[report_id] = posting.fingerprint, entry
     return 201, entry
 
 
@@ -138,7 +151,7 @@ def _check_same_question(case: Case, document: Document) -> None:
 
 def _seen_before(
     connection: sa.Connection, keys: Mapping[str, int], postings: Iterable[Posting]
-) -> Seen:
+) -> dict[str, Seen]:
     ids = {
         (keys[posting.case], report_id): posting.case
         for posting in postings
@@ -147,15 +160,16 @@ def _seen_before(
     }
     found = reports.by_id(connection, ids)
     entries = cases.entries_at(connection, list({(r.case_key, r.seq) for r in found}))
-    return {
-        (ids[r.case_key, r.id], r.id): (r.fingerprint, entries[r.case_key, r.seq]) for r in found
-    }
+    seen: dict[str, Seen] = {}
+    for r in found:
+        seen.setdefault(ids[r.case_key, r.id], {})[r.id] = r.fingerprint, entries[r.case_key, r.seq]
+    return seen
 
 
 def _first_time(seen: Seen, posting: Posting) -> Entry | None:
     """The entry that an earlier sending of this very request wrote."""
     for report_id in posting.ids:
-        if earlier := seen.get((posting.case, report_id)):
+        if earlier := seen.get(report_id):
             fingerprint, entry = earlier
             assert entry.private
             first_id = entry.private["reports"][0]["id"]

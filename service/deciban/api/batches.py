@@ -1,6 +1,7 @@
 """Replies too large to build whole: batches, and sweeps over many cases."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import orjson
 from flask import Response, stream_with_context
@@ -23,11 +24,18 @@ def batch_of(schema: type[Schema]) -> Document:
     return {"type": "object", "required": ["items"], "properties": {"items": items}}
 
 
-def batch_response(
-    size: int,
-    replies: Iterable[tuple[int, Reply | Problem]],
-    on_created: Callable[[Document], None] | None = None,
-) -> Response:
+class Item(NamedTuple):
+    """One reply of a batch, encoded."""
+
+    status: int
+    text: bytes
+
+    @classmethod
+    def of(cls, reply: Reply) -> "Item":
+        return cls(reply[0], _compact({"status": reply[0], **reply[1]}))
+
+
+def batch_response(size: int, replies: Iterable[tuple[int, Item | Reply | Problem]]) -> Response:
     items: list[bytes | None] = [None] * size
     committed = False
     unreached = b""
@@ -35,12 +43,9 @@ def batch_response(
         for place, reply in replies:
             if isinstance(reply, Problem):
                 items[place] = _compact(reply.document())
-                continue
-            status, document = reply
-            items[place] = _compact({"status": status, **document})
-            committed |= status == 201
-            if on_created and status == 201:
-                on_created(document)
+            else:
+                status, items[place] = reply if isinstance(reply, Item) else Item.of(reply)
+                committed |= status == 201
     except Exception as error:
         if not committed:
             raise

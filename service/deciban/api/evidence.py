@@ -1,12 +1,14 @@
 """Evidence."""
 
+from collections.abc import Iterator
+
 from flask import Response, request
 
 from deciban.actions import evidence, history, retractions, reweighings
 from deciban.actions.access import Permission
 from deciban.actions.batches import Reply
-from deciban.api.batches import batch_of, batch_response, sweep_response
-from deciban.api.metrics import EvidenceCounts
+from deciban.api.batches import Item, batch_of, batch_response, sweep_response
+from deciban.api.metrics import Series, count_evidence, series_of
 from deciban.api.routing import Call, checked, route
 from deciban.schemas import cases, replies
 from deciban.schemas.batches import EvidenceBatchSchema
@@ -41,9 +43,7 @@ def post_evidence(call: Call, case_id: str) -> Reply:
         if call.body.setdefault("id", sent) != sent:
             raise Problem.at(["id"], "Send `id` or `Idempotency-Key`, or the same in both.")
     status, reply = evidence.post_evidence(call.service, call.key, case_id, call.body)
-    if status == 201:
-        with EvidenceCounts() as counts:
-            counts.add(reply)
+    count_evidence(series_of(status, reply))
     return status, reply
 
 
@@ -76,10 +76,22 @@ def post_evidence_batch(call: Call) -> Response:
 
     Replies are in order, each with its own `status`. A bad item fails alone.
     """
-    items = call.body["items"]
-    with EvidenceCounts() as counts:
-        posted = evidence.post_batch(call.service, call.key, items)
-        return batch_response(len(items), posted, counts.add)
+    items, counted = call.body["items"], list[Series]()
+
+    def encode(reply: Reply) -> tuple[Item, list[Series]]:
+        return Item.of(reply), series_of(*reply)
+
+    def committed() -> Iterator[tuple[int, Item | Problem]]:
+        for place, result in evidence.post_batch(call.service, call.key, items, encode):
+            if isinstance(result, Problem):
+                yield place, result
+            else:
+                counted.extend(result[1])
+                yield place, result[0]
+
+    response = batch_response(len(items), committed())
+    count_evidence(counted)
+    return response
 
 
 @route(

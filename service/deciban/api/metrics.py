@@ -1,10 +1,10 @@
 """Prometheus metrics. Each worker of `deciban serve` counts in a file, and a scrape sums them."""
 
+import collections
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import Self
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily
@@ -15,6 +15,9 @@ from deciban.actions import sealing, trail, webhooks
 from deciban.actions.service import Service
 from deciban.schemas.problems import Document
 from deciban.storage.database import UNAVAILABLE
+
+Series = tuple[Counter, *tuple[str, ...]]
+"""A counter and its labels."""
 
 _own = CollectorRegistry()
 _REQUESTS = Counter(
@@ -45,28 +48,22 @@ def count_request(method: str, route: str, status: str, seconds: float) -> None:
     _timer(route).observe(seconds)
 
 
-class EvidenceCounts:
-    """Adds up a request's replies, so that a batch touches each counter once."""
+def series_of(status: int, reply: Document) -> list[Series]:
+    """What a reply to evidence counts for. A retry counts for nothing."""
+    if status != 201:
+        return []
+    policy = reply["case"]["policy"]
+    series: list[Series] = [(_ACTIONS, policy, reply["case"]["decision"]["action"])]
+    for report in reply["reports"]:
+        series.append((_REPORTS, policy))
+        series += [(_FLAGS, flag["kind"]) for flag in report["flags"]]
+    return series
 
-    def __init__(self) -> None:
-        self._counts: dict[tuple[Counter, *tuple[str, ...]], int] = {}
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for series, count in self._counts.items():
-            _counter(*series).inc(count)
-
-    def add(self, reply: Document) -> None:
-        counts, policy = self._counts, reply["case"]["policy"]
-        series: list[tuple[Counter, *tuple[str, ...]]]
-        series = [(_ACTIONS, policy, reply["case"]["decision"]["action"])]
-        for report in reply["reports"]:
-            series.append((_REPORTS, policy))
-            series += [(_FLAGS, flag["kind"]) for flag in report["flags"]]
-        for one in series:
-            counts[one] = counts.get(one, 0) + 1
+def count_evidence(series: Iterable[Series]) -> None:
+    """Each counter is touched once, however large the batch."""
+    for one, times in collections.Counter(series).items():
+        _counter(*one).inc(times)
 
 
 class _FromDatabase(Collector):
