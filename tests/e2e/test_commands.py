@@ -2,12 +2,9 @@
 
 import re
 from datetime import UTC, datetime
-from pathlib import Path
 
-import click
 import pytest
 
-from deciban.cli.main import main
 from deciban.client import Client, Problem
 from deciban.learning.fitting import plain_document
 from tests.support.commands import deciban, service  # noqa: F401
@@ -166,15 +163,3 @@ def test_the_client_reaches_each_call_of_the_api(client):
     with pytest.raises(Problem) as raised:
         client.decide("own/1", "allow", seq=1)
     assert raised.value.status == 409
-
-
-def test_every_daily_command_option_and_client_call_is_documented():
-    manual = (Path(__file__).parents[2] / "docs/pipelines.md").read_text()
-    context = click.Context(main)
-    daily = ("demo", "apply", "report", "cases", "show", "explain", "import")
-    commands = {name: main.get_command(context, name) for name in daily}
-    commands |= {f"keys {k}": v for k, v in main.get_command(context, "keys").commands.items()}
-    words = [f"deciban {name}" for name in commands]
-    words += [o for one in commands.values() for p in one.params for o in p.opts if o[0] == "-"]
-    words += [f"`{name}(" for name in vars(Client) if name[0] != "_"]
-    assert [word for word in words if word not in manual] == []

@@ -1,4 +1,4 @@
-"""docs/walkthroughs.md is run as written, and must print what it shows."""
+"""The API guide's walk-throughs are run as written, and must print what they show."""
 
 import doctest
 import os
@@ -10,8 +10,8 @@ import pytest
 
 from tests.support.commands import service  # noqa: F401
 
-PAGE = (Path(__file__).parents[2] / "docs/walkthroughs.md").read_text()
-SECTIONS = {part.partition("\n")[0]: part for part in PAGE.split("\n## ")[1:]}
+PAGE = (Path(__file__).parents[2] / "docs/api.md").read_text()
+SECTIONS = {part.partition("\n")[0]: part for part in PAGE.split("\n## Walk-through: ")[1:]}
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.M | re.S)
 
 

@@ -10,6 +10,7 @@ import pytest
 from deciban.api import openapi
 from deciban.api.resources import all_routes
 from deciban.cli.main import main
+from deciban.client import Client
 from deciban.schemas import limits
 from tests.support.manual import PAGES, ROOT, assert_shows, blocks
 
@@ -66,6 +67,10 @@ def test_every_command_and_option_is_documented():
             yield from walk(f"{name} {inner}", command.get_command(context, inner))
 
     assert [words for words in walk("deciban", main) if words not in MANUAL] == []
+
+
+def test_every_call_of_the_client_is_documented():
+    assert [name for name in vars(Client) if name[0] != "_" and f"`{name}(" not in MANUAL] == []
 
 
 def test_every_limit_is_documented():

@@ -9,10 +9,11 @@ from deciban.cli.main import main
 from tests.support.server import Server
 
 
-@pytest.fixture(scope="module")
-def service(tmp_path_factory):
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def service(request, tmp_path_factory):
     """With the tests `velocity`, `bore` (binned) and `risk-grade`, and the policy `fraud`."""
-    with Server(tmp_path_factory.mktemp("commands") / "data", workers=1) as server:
+    url = request.getfixturevalue("cluster").new_database() if request.param != "sqlite" else None
+    with Server(tmp_path_factory.mktemp("commands") / "data", url, workers=1) as server:
         bins = [{"result": "ok", "below": 10.1}, {"result": "out"}]
         server.put_test()
         server.put_test("bore", ratios={"ok": 0.5, "out": 9}, bins=bins)
