@@ -246,3 +246,11 @@ def test_a_test_that_another_policy_may_only_evaluate_is_not_replaced(api):
     activate(api, proposal)
     reply = api.post("/v1/evaluate", {"policy": "fraud", "findings": {"t0": "positive"}})
     assert reply["probability"] == pytest.approx(2 / 13)
+
+
+@on_sqlite
+def test_a_new_prior_leaves_the_default_action_of_costs_as_it_was(api):
+    costs = {"ship": {"bad": 100, "good": 0}, "scrap": {"bad": 0, "good": 40}}
+    api.put_policy(hypotheses=["bad", "good"], costs=costs, on_conflict="hold")
+    activate(api, propose(api, **with_outcomes("bad", "good", prior=0.8)))
+    assert api.get("/v1/policies/fraud")["default_action"] == "ship"

@@ -43,8 +43,16 @@ def test_the_order_of_hypotheses_changes_no_action_under_costs(hypotheses):
         assert [decide(held, posterior, c)[0] for c in (False, True)] == [calm, conflicted]
 
 
-def test_the_action_that_a_conflict_replaces_is_never_guessed():
-    fields = {"prior": PRIOR, "costs": COSTS, "on_conflict": "hold"}
-    assert make_policy(hypotheses=["bad", "good"], **fields).default_action == "ship"
+@pytest.mark.parametrize("hypotheses", [["bad", "good"], ["good", "bad"]])
+def test_the_action_that_a_conflict_replaces_is_never_guessed(hypotheses):
+    fields = {"hypotheses": hypotheses, "costs": COSTS, "on_conflict": "hold"}
+    assert make_policy(prior=PRIOR, **fields).default_action == "ship"
     with pytest.raises(ValidationError, match="default_action"):
-        make_policy(hypotheses=["good", "bad"], **fields)
+        make_policy(prior={"probability": 0.4, "basis": "b"}, **fields)
+
+
+def test_a_fault_that_is_common_does_not_become_the_default():
+    prior = {"probability": 0.55, "basis": "b"}
+    assert (
+        make_policy(hypotheses=["bad", "good"], prior=prior, costs=COSTS).default_action == "ship"
+    )

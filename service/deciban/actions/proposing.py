@@ -77,8 +77,10 @@ def _proposal(
         actions, words = starting_actions(history.hypotheses, prior, sample.first_is_meant)
         policy |= {"hypotheses": history.hypotheses, **actions}
         notes.append(words)
-    elif current.segments:
-        notes.append("The segments keep their own priors.")
+    else:
+        policy["default_action"] = current.default_action  # under costs it may follow the prior
+        if current.segments:
+            notes.append("The segments keep their own priors.")
     unlisted = [
         test for test in history.tests if not (current and fold(test) in current.test_costs)
     ]

@@ -27,7 +27,7 @@ from deciban.schemas.problems import Document, fault
 from deciban.weighing.deciding import cheapest_under, implied_thresholds
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, listed
-from deciban.weighing.odds import log_odds_of, logit
+from deciban.weighing.odds import log_odds_of, logit, probabilities_of
 from deciban.weighing.policies import Group, Policy, Prior, Threshold
 from deciban.weighing.tests import YES_NO
 
@@ -139,11 +139,10 @@ def _check_actions(document: Document, hypotheses: list[str]) -> None:
         if "default_action" in document and document["default_action"] not in costs:
             raise fault(["default_action"], f"Name one of the actions {listed(costs)}.")
         # Holding the wrong action would let a unit be retested until it passes, so never guess.
-        if "on_conflict" in document and "default_action" not in document:
-            usual = hypotheses[_usual(hypotheses, build_prior(document["prior"], hypotheses))]
-            if usual != hypotheses[-1] and fold(usual) != YES_NO[1]:
-                detail = f"Name the action that `on_conflict` replaces, one of {listed(costs)}."
-                raise fault(["default_action"], detail)
+        unnamed = "on_conflict" in document and "default_action" not in document
+        if unnamed and _usual(hypotheses, build_prior(document["prior"], hypotheses)) is None:
+            detail = f"Name the action that `on_conflict` replaces, one of {listed(costs)}."
+            raise fault(["default_action"], detail)
     elif "default_action" not in document:
         raise fault(["default_action"], "Name the action to take below every threshold.")
     seen = set()
@@ -170,11 +169,11 @@ def _check_groups(groups: list[Document]) -> None:
         raise ValidationError({"groups": ["Give each group a name of its own."]})
 
 
-def _usual(hypotheses: Sequence[str], prior: Prior) -> int:
-    """The hypothesis that calls for nothing special: `no`, or else the likeliest, or the last."""
+def _usual(hypotheses: Sequence[str], prior: Prior) -> int | None:
+    """The hypothesis that calls for nothing special: `no`, or one that holds two times in three."""
     if set(map(fold, hypotheses)) == set(YES_NO):
-        return index_of(YES_NO[1], hypotheses) or 0
-    return max(reversed(range(len(hypotheses))), key=prior.vector.__getitem__)
+        return index_of(YES_NO[1], hypotheses)
+    return next((at for at, p in enumerate(probabilities_of(prior.vector)) if p >= 2 / 3), None)
 
 
 def build_prior(document: Document, hypotheses: Sequence[str]) -> Prior:
@@ -204,7 +203,9 @@ def build_policy(name: str, version: int, document: Document) -> Policy:
         for t in reversed(document.get("thresholds", []))
     ]
     tests = {fold(test): use for test, use in document.get("tests", {}).items()}
-    default = document.get("default_action") or cheapest_under(costs, _usual(hypotheses, prior))
+    usual = _usual(hypotheses, prior)
+    usual = len(hypotheses) - 1 if usual is None else usual
+    default = document.get("default_action") or cheapest_under(costs, usual)
     # Thresholds lead away from the default action, in whichever order two hypotheses are listed.
     ends = [cheapest_under(costs, end) for end in range(len(hypotheses) if costs else 0)]
     watched = int(len(ends) == 2 and ends[0] == default != ends[1])
