@@ -141,3 +141,15 @@ def test_grades_that_name_a_tests_bins_are_not_put_in_them(read):
 )
 def test_quantities_that_cannot_be_binned_do_not_become_dozens_of_results(read, values, why):
     assert why in read(x=values)["left_out"]["x"]
+
+
+@pytest.mark.parametrize(
+    "values", [["10.2.14", "11.0.10"], [f"{n}{side}" for n in range(1, 25) for side in "AB"]]
+)
+def test_versions_and_codes_are_results_and_not_dates_or_quantities(read, values):
+    assert read(x=values)["tests"]["x"]["values"] == values
+
+
+def test_results_that_a_published_test_spells_with_a_point_keep_it(read):
+    published = [{"name": "x", "results": {"1.0": {}, "2.0": {}}}]
+    assert read(x=["1.0", "2.0"], published=published)["tests"]["x"]["values"] == ["1.0", "2.0"]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -21,8 +22,9 @@ FEW_WORDS = 3
 MOST_RESULTS = 250
 
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|serial|zip|phone))$|[a-z]I[dD]$")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}([./-])\d{1,2}\1\d\d")
-_QUANTITY = re.compile(r"\W{0,2}\d[\d., ]*\D{0,4}")
+# Points with a short year are left alone, since a version number looks the same.
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.\d{4}|\d\d?([/-])\d\d?\1\d\d")
+_QUANTITY = re.compile(r"(\W{0,2})\d[\d., ]*(\D{0,4})")
 
 Bins = Sequence[Mapping[str, Any]]
 
@@ -70,7 +72,8 @@ def as_test(name: str, column: Column, numbers: Mapping[str, float], bins: Bins 
             len(filled) < len(column.codes)
         )
         raise NoTest(f"It is constant: always '{spelt[min(place)][:80]}'.{blanks}")
-    if not bins and sum(bool(_QUANTITY.fullmatch(text)) for text in texts) > 2 * FEW_NUMBERS:
+    units = Counter(found.groups() for found in map(_QUANTITY.fullmatch, texts) if found)
+    if not bins and max(units.values(), default=0) > max(2 * FEW_NUMBERS, 0.75 * len(texts)):
         word = min((text for text in texts if text not in numbers), default=texts[0])
         raise NoTest(
             f"It would be binned, but for text such as '{word[:80]}'. Take out any units, and "

@@ -41,7 +41,8 @@ class Joint:
         if list(map(fold, document["hypotheses"])) != list(map(fold, hypotheses)):
             raise ValueError(
                 f"This model was learned for the hypotheses {listed(document['hypotheses'])}, in "
-                "that order. Restore them, or leave `joint` out and learn again."
+                "that order. Restore them, or learn again without `joint`. In a file for "
+                "`deciban apply`, write `joint: null`."
             )
         findings = document["findings"]
         self._rows = {(fold(f["test"]), fold(f["result"])): row for row, f in enumerate(findings)}

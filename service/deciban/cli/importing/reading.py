@@ -135,7 +135,7 @@ class RowReader:
     def _reading(self, row: Row, test: str, column: str) -> Reading:
         vocabulary, text = self._vocabulary, row.text(column)
         takes_values, results = vocabulary.takes_values(test), vocabulary.results(test)
-        name = text if fold(text) in results else cells.as_name(text)
+        name = cells.as_name(text, results)
         if column == self._column.get("value") or (takes_values and fold(name) not in results):
             return row.number(column) or 0.0
         if takes_values and not self.row_a_report and row.is_number(column):
@@ -158,7 +158,7 @@ class RowReader:
         column, names = self._column["outcome"], self._vocabulary.hypotheses
         if not (text := row.text(column)):
             return None
-        if outcome := names.get(fold(text)) or names.get(cells.as_name(text)):
+        if outcome := names.get(fold(cells.as_name(text, names))):
             return outcome
         raise row.error(column, f"{text!r} is none of the hypotheses {listed(names.values())}.")
 

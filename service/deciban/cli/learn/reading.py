@@ -1,7 +1,7 @@
 """From a table with a row a case to the `table` of a proposal."""
 
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 import numpy as np
 from marshmallow import ValidationError
@@ -43,17 +43,17 @@ def read_table(table: Table, name: str, published: Iterable[Document]) -> Docume
     if len(names) > limits.TESTS:
         raise TableError(f"There are {len(names):,} tests, and the limit is {limits.TESTS}.")
     columns = _columns(table, [outcome, *filter(None, [action]), *names], len(names))
-    numbers = _numbers(table, {column: columns[column] for column in names})
     known = {column_key(test["name"]): test for test in published}
+    numbers = _numbers(table, {column: columns[column] for column in names})
 
     tests = {}
     for column in names:
         test = known.get(column_key(column), {"name": column, "results": {}})
-        raw = columns[column]
-        if INCONCLUSIVE not in map(fold, test["results"]):
-            raw = _merged(raw, blank=INCONCLUSIVE)
+        results = set(map(fold, test["results"]))
+        raw = _merged(columns[column], results, "" if INCONCLUSIVE in results else INCONCLUSIVE)
+        worth = {cells.as_name(text, results): n for text, n in numbers[column].items()}
         try:
-            found = as_test(column, raw, numbers.get(column, {}), test.get("bins", ()))
+            found = as_test(column, raw, worth, test.get("bins", ()))
             tests[test["name"]] = _spelt(found) | ({"bins": found.bins} if found.bins else {})
         except NoTest as reason:
             left_out[column] = str(reason)
@@ -82,7 +82,7 @@ def _columns(table: Table, names: list[str], tests: int) -> dict[str, Column]:
         if place == most:
             raise TableError(f"With {tests} tests, the limit is {most:,} cases. Take a sample.")
         for name, column in codes.items():
-            text = cells.as_name(row.text(name))
+            text = row.text(name)
             code = texts[name].setdefault(text, len(texts[name])) if text else UNSEEN
             if place == len(column):
                 column.append(code)
@@ -135,15 +135,16 @@ def _labels(name: str, column: Column) -> Document:
         raise TableError(f"The column {name!r} holds no names. {error.messages[0]}") from None
 
 
-def _merged(column: Column, blank: str = "") -> Column:
-    """With `Yes` and `yes` as one value, and `blank` as none."""
+def _merged(column: Column, known: Container[str] = (), blank: str = "") -> Column:
+    """With `Yes` and `yes` as one value, and `blank` as none. `known` names stay as they are."""
+    names = [cells.as_name(text, known) for text in column.values]
     spelt: dict[str, str] = {}
-    for text in column.values:
+    for text in names:
         spelt.setdefault(fold(text), text)
     spelt.pop(blank, None)
     values = in_natural_order(spelt.values())
     place = {fold(text): at for at, text in enumerate(values)}
-    recode = np.array([*(place.get(fold(text), UNSEEN) for text in column.values), UNSEEN])
+    recode = np.array([*(place.get(fold(text), UNSEEN) for text in names), UNSEEN])
     return Column(values, recode[column.codes])
 
 

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import unicodedata
+from collections.abc import Container
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from typing import Any
 
@@ -39,9 +40,9 @@ def as_text(cell: Any) -> str:
     return str(cell)
 
 
-def as_name(text: str) -> str:
+def as_name(text: str, known: Container[str] = ()) -> str:
     """pandas writes the whole number 1 as 1.0 once its column has a blank."""
-    return text.removesuffix(".0") if _WHOLE_FLOAT.fullmatch(text) else text
+    return text[:-2] if _WHOLE_FLOAT.fullmatch(text) and text not in known else text
 
 
 def number_readings(text: str) -> dict[str, float]:
