@@ -66,5 +66,6 @@ def restore(service: Service, folder: Path) -> None:
     database.load(folder / database.backup_file)
     if database.is_empty() or trail.head(service).verifier_key != verifier:
         raise SetupError(
-            f"{folder} holds no trail that its signing key signed. Use another backup."
+            f"{folder} holds no trail that its signing key signed. Restore another backup, into a "
+            "new data directory and database."
         )
