@@ -213,6 +213,15 @@ def test_a_live_check_catches_rows_that_disagree_with_the_trail(ready):
         check(ready)
 
 
+def test_a_live_check_catches_a_deleted_entry(ready, database_url):
+    ready.report()
+    ready.seal()
+    ready.sql("DROP TRIGGER entries_no_delete" + (" ON entries" if database_url else ""))
+    ready.sql("DELETE FROM entries WHERE case_key <> 0 AND seq = 1")
+    with pytest.raises(VerificationError, match="seq"):
+        check(ready)
+
+
 def test_of_two_sealers_that_race_only_one_extends_the_log(ready, monkeypatch):
     rival, write = Sealer(ready.service, ready.signing_key), ready.service.database.write
     ready.report()

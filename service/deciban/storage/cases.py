@@ -105,8 +105,9 @@ def keys_in_order(
     query = sa.select(key).where(*_conditions(filters, key, lead))
     if lead:
         query = query.where(reports.c[lead] == fold(filters[lead]), cases.c.key == key).distinct()
-    if before is not None:
-        query = query.where(key < before)
+    # A planner may still lead with `cases`, and carries no bound across a join.
+    for column in [key, cases.c.key] if lead else [key]:
+        query = query.where(*_key_bounds(column, filters, before))
     return connection.scalars(query.order_by(key.desc()).limit(limit)).all()
 
 
@@ -120,7 +121,8 @@ def likeliest(
     order = cases.c.probability, cases.c.key
     found: list[Row] = []
     for status in [filters["status"]] if "status" in filters else STATUSES:
-        query = sa.select(*order).where(*_conditions({**filters, "status": status}, cases.c.key))
+        conditions = _conditions({**filters, "status": status}, cases.c.key)
+        query = sa.select(*order).where(*conditions, *_key_bounds(cases.c.key, filters))
         if before:
             bound = sa.tuple_(
                 sa.literal(before[0], sa.Double), sa.literal(before[1], sa.BigInteger)
@@ -157,11 +159,22 @@ def _conditions(
                 yield cases.c.probability >= value
             case "max_probability":
                 yield cases.c.probability <= value
-            # The bound on the key is loose but indexed; the one on the time is exact.
             case "since":
-                yield (key >= value << KEY_BITS) & (cases.c.opened_at >= value)
+                yield cases.c.opened_at >= value
             case "until":
-                yield (key < (value + 10_000) << KEY_BITS) & (cases.c.opened_at < value)
+                yield cases.c.opened_at < value
+
+
+def _key_bounds(
+    key: sa.ColumnElement[int], filters: Mapping[str, Any], before: int | None = None
+) -> Iterator[sa.ColumnElement[bool]]:
+    """Those from times are loose, but unlike the times themselves they are indexed."""
+    if before is not None:
+        yield key < before
+    if "since" in filters:
+        yield key >= filters["since"] << KEY_BITS
+    if "until" in filters:
+        yield key < (filters["until"] + 10_000) << KEY_BITS
 
 
 def erase(connection: sa.Connection, key: int, erasure_seq: int) -> None:

@@ -22,6 +22,7 @@ from deciban.weighing.names import fold
 
 LOWEST_STORED = 4
 """Nodes below this level are worked out from at most 8 leaves, which saves 7 rows in 8."""
+PAGE = 1000
 
 
 class Head(NamedTuple):
@@ -45,9 +46,10 @@ def _of_entry(table: sa.Table) -> sa.ColumnElement[bool]:
     return (entries.c.case_key == table.c.case_key) & (entries.c.seq == table.c.seq)
 
 
+# Outer, so that the log leads. Led by `entries`, every page would start from the first entry.
 _SEALED = sa.select(
     log.c.position, entries.c.entry, entries.c.private, log.c.case_key, log.c.seq, log.c.recorded_at
-).join_from(log, entries, _of_entry(log))
+).outerjoin_from(log, entries, _of_entry(log))
 
 
 def head(connection: sa.Connection) -> Head | None:
@@ -176,7 +178,7 @@ def sealed_at(connection: sa.Connection, case_key: int, seq: int) -> Sealed:
 def by_chain(connection: sa.Connection, case_key: int | None = None) -> Iterator[Sealed]:
     """The configuration's entries, then each case's, or those of one chain alone."""
     order = log.c.case_key, log.c.seq
-    query = _SEALED.order_by(*order).limit(1000)
+    query = _SEALED.order_by(*order).limit(PAGE)
     if case_key is not None:
         query = query.where(log.c.case_key == case_key)
     found = _sealed(connection, query)
@@ -211,8 +213,12 @@ def search(
         query, order = query.where(log.c.case_key == filters["case_key"]), {log.c.seq: seq}
     elif filters.keys() & {"since", "until"}:
         order = {log.c.recorded_at: time, log.c.position: position}
+    elif "test" in filters:
+        order = {log_tests.c.position: position}
+        if before:  # either table may lead, and a planner carries no bound across a join
+            query = query.where(log.c.position < position)
     else:
-        order = {(log_tests if "test" in filters else log).c.position: position}
+        order = {log.c.position: position}
     if before:
         bounds = (sa.literal(value, sa.BigInteger) for value in order.values())
         query = query.where(sa.tuple_(*order) < sa.tuple_(*bounds))
@@ -220,4 +226,5 @@ def search(
 
 
 def _sealed(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Sealed]:
-    return [Sealed(*row) for row in connection.execute(query).all()]
+    """An entry that was deleted behind our back leaves a gap, which a verifier names."""
+    return [Sealed(*row) for row in connection.execute(query).all() if row[1] is not None]
