@@ -114,6 +114,12 @@ def create_tables() -> None:
         sa.Column("revoked_at", BIG),
     )
     op.create_table(
+        "logouts",
+        sa.Column("login", TEXT, primary_key=True),
+        sa.Column("expires_at", BIG, nullable=False),
+    )
+    index("logouts", "expires_at")
+    op.create_table(
         "pending",
         sa.Column("id", BIG, primary_key=True),
         sa.Column("case_key", BIG, nullable=False),
@@ -131,10 +137,10 @@ def create_tables() -> None:
         sa.Column("recorded_at", BIG, nullable=False),
         sa.Column("policy", TEXT),
     )
-    index("log", "actor", "position")
+    index("log", "actor", "recorded_at", "position")
     index("log", "case_key", "seq", unique=True)
-    index("log", "kind", "position")
-    index("log", "policy", "position")
+    index("log", "kind", "recorded_at", "position")
+    index("log", "policy", "recorded_at", "position")
     index("log", "recorded_at", "position")
     op.create_table(
         "log_tests",

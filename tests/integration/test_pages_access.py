@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from itsdangerous import URLSafeTimedSerializer
 
 from deciban.actions.access import digest_of
+from deciban.actions.logins import LIFETIME
 from deciban.storage import tables
-from deciban.ui.sessions import LIFETIME
 from tests.support.api import ADMIN_KEY
 from tests.support.local import LocalApi
 from tests.support.pages import Visitor
@@ -167,10 +167,28 @@ def test_a_login_lapses(site, monkeypatch):
     assert "Long thought" in page.text()
 
 
-def test_logging_out_drops_the_cookie(site):
-    visitor = Visitor(site.app, ADMIN_KEY)
-    visitor.post("/ui/logout")
-    visitor.get("/ui/", 303)
+def test_logging_out_ends_that_login_even_for_a_copy_on_another_node(site, settings):
+    visitor, other, node = (
+        Visitor(site.app, ADMIN_KEY),
+        Visitor(site.app, ADMIN_KEY),
+        LocalApi(settings),
+    )
+    with closing(node.service.database):
+        copy = Visitor(node.app)
+        cookie = visitor.client.get_cookie("deciban_session", path="/ui/").value
+        copy.client.set_cookie("deciban_session", cookie, path="/ui/")
+        copy.get("/ui/", 200)
+        visitor.post("/ui/logout")
+        assert visitor.client.get_cookie("deciban_session", path="/ui/") is None
+        copy.get("/ui/", 303)
+    other.get("/ui/", 200)
+
+
+def test_a_logout_is_forgotten_once_its_cookie_has_lapsed(api):
+    for seconds, kept in (0, 1), (LIFETIME - 60, 2), (120, 2):
+        api.wait(seconds)
+        Visitor(api.app, ADMIN_KEY).post("/ui/logout")
+        assert len(api.sql("SELECT login FROM logouts")) == kept
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,20 @@ from deciban.storage import log
 
 REPORT = {"policy": "fraud", "test": "velocity", "result": "positive", "source": "gauge"}
 
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+
+
+@pytest.fixture
+def steps(ready):
+    """Grows by one for every hundred steps of SQLite's virtual machine."""
+    taken = []
+    for engine in ready.service.database.readers, ready.service.database.writers:
+        sa.event.listen(
+            engine, "checkout", lambda c, *_: c.set_progress_handler(lambda: taken.append(1), 100)
+        )
+    return taken
+
 
 def post(api, cases, id_):
     items = [{"case": f"c{number}", "id": id_, **REPORT} for number in cases]
@@ -29,9 +43,8 @@ def rows_read(api, *tables):
     return scanned[0][0] + indexed[0][0]
 
 
-def test_plans_made_on_tiny_tables_do_not_scan_them_once_they_are_large(ready, database_url):
-    if not database_url:
-        pytest.skip("only PostgreSQL keeps plans")
+@on_postgresql
+def test_plans_made_on_tiny_tables_do_not_scan_them_once_they_are_large(ready):
     post(ready, range(3), "first")
     ready.sql("ANALYZE")
     for number in range(12):  # enough for the driver to prepare its statements
@@ -42,7 +55,7 @@ def test_plans_made_on_tiny_tables_do_not_scan_them_once_they_are_large(ready, d
     assert 0 < rows_read(ready, "cases", "reports") - before < 100
 
 
-@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+@on_postgresql
 @pytest.mark.parametrize("leading", ["entries", "log", "cases"])
 def test_a_later_page_skips_the_earlier_ones_whichever_table_leads_its_join(
     ready, leading, monkeypatch
@@ -61,19 +74,44 @@ def test_a_later_page_skips_the_earlier_ones_whichever_table_leads_its_join(
         return (rows_read(ready, *tables) - before) / items
 
     assert 2 <= rows_for_each_item(ready.export) < 2.5
-    for path in "/v1/cases", "/v1/audit/search":
-        assert rows_for_each_item(partial(ready.items, path, test="velocity")) < 6, path
+    for path, query in [
+        ("/v1/cases", {"test": "velocity"}),
+        ("/v1/cases", {"order": "probability"}),
+        ("/v1/audit/search", {"test": "velocity"}),
+        ("/v1/audit/search", {"kind": "reported", "since": ready.time(-3600)}),
+    ]:
+        assert rows_for_each_item(partial(ready.items, path, **query)) < 6, (path, query)
 
 
-def test_a_bulk_retraction_takes_steps_in_proportion_to_its_cases(ready, database_url):
-    if database_url:
-        pytest.skip("counts the steps of SQLite's virtual machine")
-    steps = []
-    for engine in ready.service.database.readers, ready.service.database.writers:
-        sa.event.listen(
-            engine, "checkout", lambda c, *_: c.set_progress_handler(lambda: steps.append(1), 1000)
-        )
+@on_sqlite
+def test_a_list_takes_steps_in_proportion_to_its_items_between_any_bounds(ready, steps):
+    period = {"since": ready.time(-60), "until": ready.time(3600)}
+    filters = {"kind": "reported", "actor": "admin", "policy": "fraud", "test": "velocity"}
+    lists = [
+        *(("/v1/audit/search", period | dict([one])) for one in filters.items()),
+        ("/v1/audit/search", period),
+        ("/v1/cases", period),
+        ("/v1/cases", period | {"test": "velocity"}),
+        ("/v1/cases", {"min_probability": 0.1, "max_probability": 0.9}),
+    ]
 
+    def steps_for_each_item(path, query):
+        steps.clear()
+        items = ready.items(path, limit=50, **query)
+        return len(steps) / len(items)
+
+    taken = []
+    for starts in range(0, 200, 50), range(200, 1000, 50):
+        for start in starts:
+            post(ready, range(start, start + 50), "first")
+        ready.seal()
+        taken.append([steps_for_each_item(*one) for one in lists])
+    grown = [one for one, few, many in zip(lists, *taken, strict=True) if many > 1.2 * few]
+    assert not grown
+
+
+@on_sqlite
+def test_a_bulk_retraction_takes_steps_in_proportion_to_its_cases(ready, steps):
     def steps_for(cases):
         post(ready, range(cases), str(cases))
         steps.clear()
@@ -83,7 +121,7 @@ def test_a_bulk_retraction_takes_steps_in_proportion_to_its_cases(ready, databas
     assert steps_for(250) * 8 > steps_for(1000)
 
 
-@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+@on_postgresql
 def test_a_write_that_loses_a_race_leaves_nothing_for_the_collector(api):
     class Draft:
         statements = iter(["INSERT INTO tree VALUES (9, 9, ''), (9, 9, '')", "SELECT 1"])

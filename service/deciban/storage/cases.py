@@ -105,8 +105,7 @@ def keys_in_order(
     query = sa.select(key).where(*_conditions(filters, key, lead))
     if lead:
         query = query.where(reports.c[lead] == fold(filters[lead]), cases.c.key == key).distinct()
-    # A planner may still lead with `cases`, and carries no bound across a join.
-    for column in [key, cases.c.key] if lead else [key]:
+    for column in [key, cases.c.key] if lead else [key]:  # PostgreSQL may lead with either
         query = query.where(*_key_bounds(column, filters, before))
     return connection.scalars(query.order_by(key.desc()).limit(limit)).all()
 
@@ -119,16 +118,20 @@ def likeliest(
 ) -> list[Row]:
     """By falling probability. The index is by status first, so each status is read apart."""
     order = cases.c.probability, cases.c.key
+    parts: list[sa.ColumnElement[bool]] = [sa.true()]
+    if before:
+        # Many cases share a probability, and SQLite would walk through them to reach a pair.
+        parts = [(order[0] == before[0]) & (order[1] < before[1]), order[0] < before[0]]
+        if before[0] <= filters.get("max_probability", 1):  # the cursor is the tighter bound
+            filters = {name: value for name, value in filters.items() if name != "max_probability"}
     found: list[Row] = []
     for status in [filters["status"]] if "status" in filters else STATUSES:
         conditions = _conditions({**filters, "status": status}, cases.c.key)
         query = sa.select(*order).where(*conditions, *_key_bounds(cases.c.key, filters))
-        if before:
-            bound = sa.tuple_(
-                sa.literal(before[0], sa.Double), sa.literal(before[1], sa.BigInteger)
-            )
-            query = query.where(sa.tuple_(*order) < bound)
-        found += connection.execute(query.order_by(*map(sa.desc, order)).limit(limit)).all()
+        for part in parts:
+            found += connection.execute(
+                query.where(part).order_by(*map(sa.desc, order)).limit(limit)
+            ).all()
     return _rows(connection, [key for _, key in sorted(found, reverse=True)[:limit]])
 
 
@@ -169,12 +172,13 @@ def _key_bounds(
     key: sa.ColumnElement[int], filters: Mapping[str, Any], before: int | None = None
 ) -> Iterator[sa.ColumnElement[bool]]:
     """Those from times are loose, but unlike the times themselves they are indexed."""
-    if before is not None:
-        yield key < before
     if "since" in filters:
         yield key >= filters["since"] << KEY_BITS
+    ends = [] if before is None else [before]
     if "until" in filters:
-        yield key < (filters["until"] + 10_000) << KEY_BITS
+        ends.append((filters["until"] + 10_000) << KEY_BITS)
+    if ends:
+        yield key < min(ends)
 
 
 def erase(connection: sa.Connection, key: int, erasure_seq: int) -> None:

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from deciban.audit.tree import Frontier, Node, Span, nodes_of, root_of
 from deciban.storage import rows
+from deciban.storage.paging import above, below
 from deciban.storage.tables import (
     CONFIGURATION,
     cases,
@@ -23,6 +24,7 @@ from deciban.weighing.names import fold
 LOWEST_STORED = 4
 """Nodes below this level are worked out from at most 8 leaves, which saves 7 rows in 8."""
 PAGE = 1000
+_ENDLESS = 2**63 - 1
 
 
 class Head(NamedTuple):
@@ -184,8 +186,8 @@ def by_chain(connection: sa.Connection, case_key: int | None = None) -> Iterator
     found = _sealed(connection, query)
     while found:
         yield from found
-        last = sa.literal(found[-1].case_key, sa.BigInteger), sa.literal(found[-1].seq)
-        found = _sealed(connection, query.where(sa.tuple_(*order) > sa.tuple_(*last)))
+        last = found[-1].case_key, found[-1].seq
+        found = _sealed(connection, query.where(above(order, last)))
 
 
 def search(
@@ -201,27 +203,24 @@ def search(
     query = _SEALED
     for name in filters.keys() & {"kind", "actor", "policy"}:
         query = query.where(log.c[name] == fold(filters[name]))
-    if "test" in filters:
-        query = query.join(log_tests, log_tests.c.position == log.c.position)
-        query = query.where(log_tests.c.test == fold(filters["test"]))
     if "since" in filters:
         query = query.where(log.c.recorded_at >= filters["since"])
-    if "until" in filters:
-        query = query.where(log.c.recorded_at < filters["until"])
-    seq, time, position = before or (0, 0, 0)
+    test_leads = filters.keys() & {"test", "case_key", "since", "until"} == {"test"}
+    if "test" in filters:
+        tested = log_tests.c.test == fold(filters["test"]), log_tests.c.position == log.c.position
+        query = query.where(*tested) if test_leads else query.where(sa.exists().where(*tested))
+    seq, time, position = before or (_ENDLESS, _ENDLESS, _ENDLESS)
+    until = filters.get("until", _ENDLESS)
     if "case_key" in filters:
-        query, order = query.where(log.c.case_key == filters["case_key"]), {log.c.seq: seq}
-    elif filters.keys() & {"since", "until"}:
-        order = {log.c.recorded_at: time, log.c.position: position}
-    elif "test" in filters:
-        order = {log_tests.c.position: position}
-        if before:  # either table may lead, and a planner carries no bound across a join
-            query = query.where(log.c.position < position)
+        order = [log.c.seq]
+        query = query.where(log.c.case_key == filters["case_key"], below(order, [seq]))
+        query = query.where(log.c.recorded_at < until)
+    elif test_leads:
+        order = [log_tests.c.position]
+        query = query.where(log_tests.c.position < position, log.c.position < position)
     else:
-        order = {log.c.position: position}
-    if before:
-        bounds = (sa.literal(value, sa.BigInteger) for value in order.values())
-        query = query.where(sa.tuple_(*order) < sa.tuple_(*bounds))
+        order = [log.c.recorded_at, log.c.position]
+        query = query.where(below(order, min((time, position), (until, 0))))
     return _sealed(connection, query.order_by(*map(sa.desc, order)).limit(limit))
 
 

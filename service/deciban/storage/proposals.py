@@ -5,6 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from deciban.storage.paging import below
 from deciban.storage.tables import proposals
 
 Row = sa.Row[*tuple[Any, ...]]
@@ -31,8 +32,7 @@ def newest(
 ) -> Sequence[Row]:
     query = sa.select(*_SUMMARY).where(_c.policy == policy)
     if before:
-        bound = sa.tuple_(sa.literal(before[0], sa.BigInteger), sa.literal(before[1]))
-        query = query.where(sa.tuple_(_c.created_at, _c.id) < bound)
+        query = query.where(below([_c.created_at, _c.id], before))
     return connection.execute(query.order_by(_c.created_at.desc(), _c.id.desc()).limit(limit)).all()
 
 

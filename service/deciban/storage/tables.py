@@ -130,6 +130,10 @@ keys = sa.Table(
     optional("revoked_at", BIG),
 )
 
+logouts = sa.Table(
+    "logouts", metadata, primary("login"), required("expires_at", BIG), sa.Index(None, "expires_at")
+)
+
 # A trigger on `entries` fills this. A reader that asked `entries` for "rows after the last one
 # seen" would skip a transaction that commits late; a row waits here until it is sealed.
 pending = sa.Table(
@@ -153,9 +157,9 @@ log = sa.Table(
     required("recorded_at", BIG),
     optional("policy"),
     sa.Index(None, "case_key", "seq", unique=True),
-    sa.Index(None, "kind", "position"),
-    sa.Index(None, "actor", "position"),
-    sa.Index(None, "policy", "position"),
+    sa.Index(None, "kind", "recorded_at", "position"),
+    sa.Index(None, "actor", "recorded_at", "position"),
+    sa.Index(None, "policy", "recorded_at", "position"),
     sa.Index(None, "recorded_at", "position"),
 )
 

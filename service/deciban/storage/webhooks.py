@@ -6,6 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from deciban.storage import rows
+from deciban.storage.paging import above
 from deciban.storage.tables import outbox, webhooks
 
 
@@ -71,8 +72,7 @@ def undelivered(
     order = outbox.c.case_key, outbox.c.seq
     query = outbox.select().where(outbox.c.webhook == webhook).order_by(*order).limit(limit)
     if after:
-        bounds = (sa.literal(part, sa.BigInteger) for part in after)
-        query = query.where(sa.tuple_(*order) > sa.tuple_(*bounds))
+        query = query.where(above(order, after))
     return [Event._make(row) for row in connection.execute(query)]
 
 

@@ -1,17 +1,22 @@
-"""Logins that hold on every node with nothing stored, and the tokens that forms carry."""
+"""Logins that hold on every node, and the tokens that forms carry."""
 
 import hmac
 from functools import cached_property
 from hashlib import sha256
 from secrets import token_urlsafe
+from typing import NamedTuple
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
+from deciban.actions import logins
 from deciban.actions.service import Service
 from deciban.actions.setup import signing_key
 from deciban.storage.catalog import Key
 
-LIFETIME = 12 * 3600
+
+class Login(NamedTuple):
+    id: str
+    key: Key
 
 
 class Sessions:
@@ -22,14 +27,15 @@ class Sessions:
         """The cookie's value. It holds neither the key nor a hash to test guesses against."""
         return self._cookies.dumps([key.name, self._mac("key", key.digest), token_urlsafe(12)])
 
-    def key_of(self, cookie: str) -> Key | None:
-        """None once it has lapsed or its key is revoked, even if a new key takes the name."""
+    def find(self, cookie: str) -> Login | None:
+        """None once it has lapsed or ended, or its key is revoked, even if another has its name."""
         try:
-            name, seal, _ = self._cookies.loads(cookie, max_age=LIFETIME)
+            name, seal, id_ = self._cookies.loads(cookie, max_age=logins.LIFETIME)
         except BadData:
             return None
         named = (key for key in self._service.catalog().keys.values() if key.name == name)
-        return next((key for key in named if seal == self._mac("key", key.digest)), None)
+        key = next((key for key in named if seal == self._mac("key", key.digest)), None)
+        return Login(id_, key) if key and not logins.has_ended(self._service, id_) else None
 
     def form_token(self, holder: str) -> str:
         """`holder` is a secret that only this visitor's browser sends."""

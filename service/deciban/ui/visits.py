@@ -36,8 +36,8 @@ class Visit:
         if (secret := bearer(request.headers.get("Authorization", ""))) is not None:
             self.key = authenticate(self.service, secret)
             self.holder = self.key.digest
-        elif key := self.sessions.key_of(cookie := request.cookies.get(SESSION_COOKIE, "")):
-            self.key, self.holder = key, cookie
+        elif login := self.sessions.find(cookie := request.cookies.get(SESSION_COOKIE, "")):
+            self.key, self.holder = login.key, cookie
 
     def may(self, permission: str) -> bool:
         return self.key.role in Permission[permission].roles

@@ -5,9 +5,9 @@ from secrets import token_urlsafe
 
 from flask import Response, request, url_for
 
+from deciban.actions import logins
 from deciban.actions.access import authenticate
 from deciban.schemas.problems import Problem
-from deciban.ui.sessions import LIFETIME
 from deciban.ui.visits import LOGIN_COOKIE, SESSION_COOKIE, Visit, see_other, set_cookie
 
 
@@ -24,11 +24,13 @@ def log_in(visit: Visit) -> Response:
         if "key" not in visit.typed:
             raise Problem(401, "Paste your key.")
         cookie = visit.sessions.begin(authenticate(visit.service, visit.typed["key"].strip()))
-        return set_cookie(see_other(_destination(visit)), SESSION_COOKIE, cookie, LIFETIME)
+        return set_cookie(see_other(_destination(visit)), SESSION_COOKIE, cookie, logins.LIFETIME)
     return login(visit)
 
 
 def log_out(visit: Visit) -> Response:
+    if found := visit.sessions.find(request.cookies.get(SESSION_COOKIE, "")):
+        logins.end(visit.service, found.id)
     return set_cookie(see_other(url_for("ui.login")), SESSION_COOKIE, "", 0)
 
 
