@@ -117,8 +117,8 @@ def _calls(server, reports):
             for query in filters
         },
         **{
-            f"trail {q}": get(f"/v1/audit/search?limit=20&{q}")
-            for q in ("kind=key_created", "test=rare")
+            f"trail {q.partition('=2')[0]}": get(f"/v1/audit/search?limit=20&{q}")
+            for q in ("kind=key_created", "test=rare", f"policy=fraud&since={middle}")
         },
         "queue page": get("/ui/"),
         "case page": get("/ui/cases/{}"),
