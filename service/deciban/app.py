@@ -6,7 +6,7 @@ from typing import Any
 from flask import Flask, redirect
 from gunicorn.app.base import BaseApplication
 
-from deciban.actions.logs import configure_logs
+from deciban.actions.operating.logs import configure_logs
 from deciban.actions.service import Service
 from deciban.api import documentation, routing
 from deciban.api.errors import problem_response

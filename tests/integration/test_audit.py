@@ -8,9 +8,9 @@ from hashlib import sha256
 import pytest
 import sqlalchemy as sa
 
-from deciban.actions import trail
-from deciban.actions.live_check import check_database
-from deciban.actions.sealing import Sealer, SealingError
+from deciban.actions.trail import reading as trail
+from deciban.actions.trail.live_check import check_database
+from deciban.actions.trail.sealing import Sealer, SealingError
 from deciban.audit import tree
 from deciban.audit.verifier import VerificationError
 from deciban.settings import Settings

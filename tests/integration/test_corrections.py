@@ -2,8 +2,8 @@
 
 from pytest import approx
 
-from deciban.actions import bulk
-from deciban.actions.expiry import expire_due
+from deciban.actions.cases import bulk
+from deciban.actions.cases.expiry import expire_due
 from tests.support.api import flags
 
 GAUGE = {

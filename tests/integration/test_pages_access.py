@@ -8,8 +8,8 @@ import pytest
 import sqlalchemy as sa
 from itsdangerous import URLSafeTimedSerializer
 
-from deciban.actions.access import digest_of
-from deciban.actions.logins import LIFETIME
+from deciban.actions.access.logins import LIFETIME
+from deciban.actions.access.permissions import digest_of
 from deciban.storage import tables
 from tests.support.api import ADMIN_KEY
 from tests.support.local import LocalApi

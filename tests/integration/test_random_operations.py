@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 from pytest import approx
 
-from deciban.actions.live_check import check_database
+from deciban.actions.trail.live_check import check_database
 from deciban.settings import Settings
 from tests.support.api import ADMIN_KEY
 from tests.support.local import LocalApi

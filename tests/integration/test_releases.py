@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from deciban.actions import backups
-from deciban.actions.live_check import check_database
+from deciban.actions.operating import backups
 from deciban.actions.service import Service
+from deciban.actions.trail.live_check import check_database
 from deciban.schemas.trail import CASE_KINDS, CONFIGURATION_KINDS
 from tests.releases.make import HERE, answers
 from tests.support import postgres

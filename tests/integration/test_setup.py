@@ -8,9 +8,9 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from deciban.actions.backups import back_up, restore
+from deciban.actions.operating.backups import back_up, restore
+from deciban.actions.operating.setup import prepare
 from deciban.actions.service import Service
-from deciban.actions.setup import prepare
 from deciban.audit.checkpoints import SigningKey
 from deciban.settings import Settings, SetupError
 from deciban.storage.tables import metadata

@@ -4,7 +4,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from deciban.actions.addresses import is_allowed
+from deciban.actions.webhooks.addresses import is_allowed
 from deciban.storage import webhooks
 from deciban.workers.webhooks import BACK_OFF, Courier
 from tests.support.receiver import Receiver

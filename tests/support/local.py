@@ -1,11 +1,11 @@
 """The whole application in the test's own process, with a clock that the test can move."""
 
-from deciban.actions.sealing import Sealer
+from deciban.actions.operating.setup import prepare, signing_key
 from deciban.actions.service import Service
-from deciban.actions.setup import prepare, signing_key
+from deciban.actions.trail.sealing import Sealer
 from deciban.app import create_app
 from deciban.audit.verifier import verify
-from deciban.schemas.times import format_time
+from deciban.cases.times import format_time
 from tests.support.api import Api, Reply
 
 

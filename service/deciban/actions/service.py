@@ -2,10 +2,10 @@
 
 import time
 
-from deciban.actions.sharing import SharedCommits
 from deciban.settings import Settings
 from deciban.storage.catalog import LeasedCatalog
 from deciban.storage.opening import open_database
+from deciban.storage.shared_commits import SharedCommits
 
 
 class Service:

@@ -2,8 +2,9 @@
 
 from flask import Response
 
-from deciban.actions import export, trail
-from deciban.actions.access import Permission
+from deciban.actions.access.permissions import Permission
+from deciban.actions.trail import export
+from deciban.actions.trail import reading as trail
 from deciban.api.routing import Call, route
 from deciban.schemas.problems import Document
 from deciban.schemas.replies import page_of

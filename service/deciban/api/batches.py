@@ -7,8 +7,8 @@ import orjson
 from flask import Response, stream_with_context
 from marshmallow import Schema
 
-from deciban.actions.batches import Reply
-from deciban.actions.bulk import Progress
+from deciban.actions.cases.batches import Reply
+from deciban.actions.cases.bulk import Progress
 from deciban.api.errors import as_problem
 from deciban.schemas.problems import Document, Problem
 from deciban.schemas.replies import whole

@@ -2,9 +2,9 @@
 
 from flask import Response
 
-from deciban.actions import cases, evaluation, history, reading
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases import evaluation, history, lifecycle, reading
+from deciban.actions.cases.batches import Reply
 from deciban.api.batches import batch_of, batch_response
 from deciban.api.routing import Call, route
 from deciban.schemas import replies
@@ -32,7 +32,7 @@ def open_case(call: Call) -> Reply:
     A report that names a policy opens its case by itself, so this is needed only for a prior of
     the case's own, or for details.
     """
-    return cases.open_case(call.service, call.key, call.body)
+    return lifecycle.open_case(call.service, call.key, call.body)
 
 
 @route(
@@ -92,7 +92,7 @@ def decide(call: Call, case_id: str) -> Reply:
 
     Later evidence moves the advice, never this record.
     """
-    return cases.decide(call.service, call.key, case_id, call.body)
+    return lifecycle.decide(call.service, call.key, case_id, call.body)
 
 
 @route(
@@ -108,7 +108,7 @@ def record_outcome(call: Call, case_id: str) -> Reply:
 
     The same outcome again changes nothing. Another corrects it, on the record.
     """
-    return cases.resolve(call.service, call.key, case_id, call.body["hypothesis"])
+    return lifecycle.resolve(call.service, call.key, case_id, call.body["hypothesis"])
 
 
 @route(
@@ -123,7 +123,7 @@ def record_outcome(call: Call, case_id: str) -> Reply:
 def record_outcomes(call: Call) -> Response:
     """Record many outcomes."""
     items = call.body["items"]
-    return batch_response(len(items), cases.resolve_batch(call.service, call.key, items))
+    return batch_response(len(items), lifecycle.resolve_batch(call.service, call.key, items))
 
 
 @route(
@@ -139,4 +139,4 @@ def erase_case(call: Call, case_id: str) -> Reply:
 
     The entries stay, and still verify. The reason is kept, so name nobody in it.
     """
-    return 201, cases.erase(call.service, call.key, case_id, call.body["reason"])
+    return 201, lifecycle.erase(call.service, call.key, case_id, call.body["reason"])

@@ -1,7 +1,7 @@
 """Publishing several tests and policies together."""
 
-from deciban.actions import publishing
-from deciban.actions.access import Permission
+from deciban.actions.access.permissions import Permission
+from deciban.actions.catalog import publishing
 from deciban.api.routing import Call, route
 from deciban.schemas.configuration import SECTIONS, ConfigurationReply, ConfigurationSchema
 from deciban.schemas.problems import Document, Problem, pointer

@@ -2,8 +2,8 @@
 
 from flask import Response
 
-from deciban.actions import evaluation
-from deciban.actions.access import Permission
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases import evaluation
 from deciban.api.batches import batch_of, batch_response
 from deciban.api.routing import Call, route
 from deciban.schemas import replies

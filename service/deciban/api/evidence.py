@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from flask import Response, request
 
-from deciban.actions import evidence, history, retractions, reweighings
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases import evidence, history, retractions, reweighings
+from deciban.actions.cases.batches import Reply
 from deciban.api.batches import Item, batch_of, batch_response, sweep_response
 from deciban.api.metrics import Series, count_evidence, series_of
 from deciban.api.routing import Call, checked, route

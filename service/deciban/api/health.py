@@ -2,8 +2,8 @@
 
 from flask import Response
 
-from deciban.actions import health
-from deciban.actions.access import Permission
+from deciban.actions.access.permissions import Permission
+from deciban.actions.operating import health
 from deciban.api import metrics
 from deciban.api.routing import Call, route
 from deciban.schemas.problems import Document

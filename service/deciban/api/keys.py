@@ -2,9 +2,9 @@
 
 from flask import Response
 
-from deciban.actions import keys
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access import keys
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases.batches import Reply
 from deciban.api.routing import Call, route
 from deciban.schemas.keys import NewKeySchema
 from deciban.schemas.problems import Document

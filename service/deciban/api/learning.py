@@ -2,9 +2,9 @@
 
 from flask import Response
 
-from deciban.actions import backtest, calibration, proposals
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases.batches import Reply
+from deciban.actions.learning import backtest, calibration, proposals
 from deciban.api.routing import Call, route
 from deciban.schemas import learning_replies as replies
 from deciban.schemas.learning import BacktestRequestSchema, CalibrationQuery, ProposalRequestSchema

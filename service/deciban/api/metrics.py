@@ -11,8 +11,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from deciban.actions import sealing, trail, webhooks
 from deciban.actions.service import Service
+from deciban.actions.trail import reading as trail
+from deciban.actions.trail import sealing
+from deciban.actions.webhooks import receivers
 from deciban.schemas.problems import Document
 from deciban.storage.database import UNAVAILABLE
 
@@ -72,7 +74,7 @@ class _FromDatabase(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         with suppress(*UNAVAILABLE):  # the counters matter most when the database is down
-            pending, failed = webhooks.backlog(self._service)
+            pending, failed = receivers.backlog(self._service)
             lag, size = sealing.sealing_lag(self._service), trail.head(self._service).size
             yield GaugeMetricFamily("deciban_sealing_lag_seconds", "Oldest unsealed entry.", lag)
             yield GaugeMetricFamily("deciban_sealed_entries", "Size of the signed tree.", size)

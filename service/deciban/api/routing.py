@@ -9,7 +9,7 @@ from flask import Flask, Request, Response, request
 from marshmallow import Schema, ValidationError
 from werkzeug.routing import BaseConverter
 
-from deciban.actions.access import NOBODY, Permission, authenticate, bearer
+from deciban.actions.access.permissions import NOBODY, Permission, authenticate, bearer
 from deciban.actions.service import Service
 from deciban.api import bodies
 from deciban.schemas import limits

@@ -4,9 +4,9 @@ from typing import Any
 
 from marshmallow import Schema
 
-from deciban.actions import publishing, versions
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases.batches import Reply
+from deciban.actions.catalog import publishing, versions
 from deciban.api.routing import Call, Shape, route
 from deciban.schemas.explanation_replies import TestExplanation
 from deciban.schemas.policies import PolicyNameSchema, PolicySchema

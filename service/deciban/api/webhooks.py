@@ -2,9 +2,9 @@
 
 from flask import Response
 
-from deciban.actions import webhooks
-from deciban.actions.access import Permission
-from deciban.actions.batches import Reply
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases.batches import Reply
+from deciban.actions.webhooks import receivers
 from deciban.api.routing import Call, route
 from deciban.schemas.problems import Document
 from deciban.schemas.queries import PageQuery
@@ -25,19 +25,19 @@ WEBHOOK = "/v1/webhooks/<webhook_id>"
 )
 def create_webhook(call: Call) -> Reply:
     """Register a receiver of `decision.changed` events, signed as Standard Webhooks."""
-    return 201, webhooks.create_webhook(call.service, call.key, call.body["url"])
+    return 201, receivers.create_webhook(call.service, call.key, call.body["url"])
 
 
 @route("GET", "/v1/webhooks", Permission.READ_ALL, {200: page_of(Webhook)}, query=PageQuery)
 def list_webhooks(call: Call) -> Document:
     """List webhooks, with their backlogs."""
-    return webhooks.list_webhooks(call.service, call.key, call.query)
+    return receivers.list_webhooks(call.service, call.key, call.query)
 
 
 @route("DELETE", WEBHOOK, Permission.ADMINISTER, {204: None})
 def delete_webhook(call: Call, webhook_id: str) -> Response:
     """Delete a webhook and its undelivered events."""
-    webhooks.delete_webhook(call.service, call.key, webhook_id)
+    receivers.delete_webhook(call.service, call.key, webhook_id)
     return Response(status=204)
 
 
@@ -50,10 +50,10 @@ def delete_webhook(call: Call, webhook_id: str) -> Response:
 )
 def list_undelivered(call: Call, webhook_id: str) -> Document:
     """List the events not yet delivered, with the last error of each."""
-    return webhooks.list_undelivered(call.service, webhook_id, call.query)
+    return receivers.list_undelivered(call.service, webhook_id, call.query)
 
 
 @route("POST", f"{WEBHOOK}/retry", Permission.ADMINISTER, {200: Retried})
 def retry_events(call: Call, webhook_id: str) -> Document:
     """Try now every event that has failed, including those given up."""
-    return webhooks.retry_events(call.service, webhook_id)
+    return receivers.retry_events(call.service, webhook_id)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from deciban.audit.entries import FORMAT, SYSTEM, Entry, digest
 from deciban.audit.replay import Replay, ReplayError
+from deciban.cases.entries import FORMAT, SYSTEM, Entry, digest
 from deciban.schemas.policies import build_policy
 from deciban.schemas.problems import Document
 from deciban.schemas.tests import build_test

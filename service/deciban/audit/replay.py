@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from math import isclose
 from typing import Protocol
 
-from deciban.audit.case import Case, Submission, prior_for
-from deciban.audit.entries import HEADER, Entry, Rehearsal, Stamp
+from deciban.cases.case import Case, Submission, prior_for
+from deciban.cases.entries import HEADER, Entry, Rehearsal, Stamp
+from deciban.cases.times import parse_time
 from deciban.schemas.problems import Document
-from deciban.schemas.times import parse_time
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Report

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from deciban.audit.entries import Entry
+from deciban.cases.entries import Entry
 from deciban.schemas.problems import Document
 
 COLUMNS = (

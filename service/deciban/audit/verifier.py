@@ -8,9 +8,9 @@ import orjson
 
 from deciban.audit.chains import BadEntry, ChainChecker, unknown_format
 from deciban.audit.checkpoints import Checkpoint, NoteError, VerifierKey
-from deciban.audit.entries import FORMAT, Entry
 from deciban.audit.leaves import Leaves
 from deciban.audit.tree import EMPTY_ROOT, leaf_hash, verify_consistency, verify_inclusion
+from deciban.cases.entries import FORMAT, Entry
 from deciban.schemas.problems import Document
 
 

@@ -87,8 +87,8 @@ def verify_export(file: Path, key: str, since: str | None) -> None:
 @since_option
 def check(key: str | None, since: str | None) -> None:
     """Verify this machine's live database, and that its rows follow from its entries."""
-    from deciban.actions.live_check import check_database
-    from deciban.actions.setup import require_database, signing_key
+    from deciban.actions.operating.setup import require_database, signing_key
+    from deciban.actions.trail.live_check import check_database
     from deciban.cli.local import local_service
 
     console = terminal(stderr=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from deciban.actions import backups
+from deciban.actions.operating import backups
 from deciban.cli.console import say
 from deciban.cli.local import local_service
 

@@ -31,7 +31,7 @@ def serve(bind: str, workers: int) -> None:
     metrics = os.environ["PROMETHEUS_MULTIPROC_DIR"] = tempfile.mkdtemp(prefix="deciban-metrics-")
     # Requests are already spread over the cores. NumPy's own threads would only contend.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
-    from deciban.actions.setup import prepare
+    from deciban.actions.operating.setup import prepare
     from deciban.app import Server
     from deciban.cli.local import local_service
 
@@ -46,7 +46,7 @@ def serve(bind: str, workers: int) -> None:
 
 
 def _announce(settings: Settings, listening: str) -> None:
-    from deciban.actions.setup import ADMIN_KEY_FILE
+    from deciban.actions.operating.setup import ADMIN_KEY_FILE
 
     url = listening.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
     (settings.data_dir / "url").write_text(url + "\n")  # where the client looks

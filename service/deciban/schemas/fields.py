@@ -9,8 +9,8 @@ from typing import Any, ClassVar
 import orjson
 from marshmallow import Schema, ValidationError, fields
 
+from deciban.cases.times import microseconds
 from deciban.schemas import limits
-from deciban.schemas.times import microseconds
 from deciban.weighing.names import fold
 
 _NOT_IN_TEXT = re.compile("[\x00\ud800-\udfff]")

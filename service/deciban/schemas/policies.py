@@ -1,7 +1,6 @@
 """A policy's document: checking it, and building the policy from it."""
 
 from collections.abc import Sequence
-from math import log
 from typing import Any
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
@@ -21,13 +20,13 @@ from deciban.schemas.fields import (
     probability,
     within,
 )
-from deciban.schemas.hypotheses import check_row, in_order, index_of
+from deciban.schemas.hypotheses import check_row
 from deciban.schemas.joint import JointSchema
 from deciban.schemas.problems import Document, fault
 from deciban.weighing.deciding import cheapest_under, implied_thresholds
 from deciban.weighing.joint import Joint
-from deciban.weighing.names import fold, listed
-from deciban.weighing.odds import log_odds_of, logit, probabilities_of
+from deciban.weighing.names import fold, in_order, index_of, listed
+from deciban.weighing.odds import probabilities_of
 from deciban.weighing.policies import Group, Policy, Prior, Threshold
 from deciban.weighing.tests import YES_NO
 
@@ -140,7 +139,7 @@ def _check_actions(document: Document, hypotheses: list[str]) -> None:
             raise fault(["default_action"], f"Name one of the actions {listed(costs)}.")
         # Holding the wrong action would let a unit be retested until it passes, so never guess.
         unnamed = "on_conflict" in document and "default_action" not in document
-        if unnamed and _usual(hypotheses, build_prior(document["prior"], hypotheses)) is None:
+        if unnamed and _usual(hypotheses, Prior.of(document["prior"], hypotheses)) is None:
             detail = f"Name the action that `on_conflict` replaces, one of {listed(costs)}."
             raise fault(["default_action"], detail)
     elif "default_action" not in document:
@@ -176,23 +175,10 @@ def _usual(hypotheses: Sequence[str], prior: Prior) -> int | None:
     return next((at for at, p in enumerate(probabilities_of(prior.vector)) if p >= 2 / 3), None)
 
 
-def build_prior(document: Document, hypotheses: Sequence[str]) -> Prior:
-    if "probability" in document:
-        vector: tuple[float, ...] = (logit(document["probability"]), 0.0)
-    else:
-        vector = tuple(map(log, in_order(document["probabilities"], hypotheses)))
-    bounds = None
-    if "low" in document or "high" in document:
-        centre = log_odds_of(vector)
-        low, high = (logit(document[end]) if end in document else centre for end in ("low", "high"))
-        bounds = min(low, centre), max(high, centre)
-    return Prior(vector, document.get("basis", ""), bounds)
-
-
 def build_policy(name: str, version: int, document: Document) -> Policy:
     """From a document as `PolicySchema` loaded it. It checks nothing, so old ones still open."""
     hypotheses = tuple(document["hypotheses"])
-    prior = build_prior(document["prior"], hypotheses)
+    prior = Prior.of(document["prior"], hypotheses)
     costs = {action: in_order(row, hypotheses) for action, row in document.get("costs", {}).items()}
     stated = [
         Threshold(
@@ -220,7 +206,7 @@ def build_policy(name: str, version: int, document: Document) -> Policy:
         watched=watched,
         on_conflict=document.get("on_conflict"),
         segments={
-            fold(segment): build_prior(own, hypotheses)
+            fold(segment): Prior.of(own, hypotheses)
             for segment, own in document.get("segments", {}).items()
         },
         groups=[

@@ -23,10 +23,10 @@ from deciban.schemas.fields import (
     probability,
     within,
 )
-from deciban.schemas.hypotheses import check_row, in_order
+from deciban.schemas.hypotheses import check_row
 from deciban.schemas.problems import Document, fault
 from deciban.weighing import accuracy
-from deciban.weighing.names import fold, listed
+from deciban.weighing.names import fold, in_order, listed
 from deciban.weighing.tests import INCONCLUSIVE, YES_NO, Bin, Given, Result, Test
 
 _FORMS = ("sensitivity", "ratios", "counts", "likelihoods")

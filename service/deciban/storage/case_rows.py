@@ -5,10 +5,10 @@ from typing import Any
 
 import orjson
 
-from deciban.audit.case import Case, prior_for
-from deciban.audit.entries import Chain
 from deciban.audit.replay import Versions
-from deciban.audit.stand_ins import StandIns
+from deciban.cases.case import Case, prior_for
+from deciban.cases.entries import Chain
+from deciban.cases.stand_ins import StandIns
 from deciban.storage.tables import cases
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.flags import KINDS

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deciban.audit.entries import Entry
+from deciban.cases.entries import Entry
 from deciban.schemas.cases import STATUSES
 from deciban.storage import case_rows, rows
 from deciban.storage.case_rows import KEY_BITS

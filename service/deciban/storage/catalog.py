@@ -9,7 +9,7 @@ from threading import Lock
 import orjson
 import sqlalchemy as sa
 
-from deciban.audit.entries import Entry
+from deciban.cases.entries import Entry
 from deciban.schemas.policies import build_policy
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration

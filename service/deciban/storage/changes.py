@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deciban.audit.case import Case
+from deciban.cases.case import Case
 from deciban.storage import case_rows, rows
 from deciban.storage.configuration import entry_rows
 from deciban.storage.rows import Write

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from deciban.audit.entries import Chain, Entry
-from deciban.schemas.times import parse_time
+from deciban.cases.entries import Chain, Entry
+from deciban.cases.times import parse_time
 from deciban.storage import rows
 from deciban.storage.database import Database
 from deciban.storage.tables import CONFIGURATION, entries, keys, versions

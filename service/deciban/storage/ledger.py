@@ -9,10 +9,10 @@ from typing import Any
 import orjson
 import sqlalchemy as sa
 
-from deciban.audit.case import Case, Submission
-from deciban.audit.entries import Chain, Entry
+from deciban.cases.case import Case, Submission
+from deciban.cases.entries import Chain, Entry
+from deciban.cases.times import format_time
 from deciban.schemas.problems import Document
-from deciban.schemas.times import format_time
 from deciban.storage import case_rows, rows
 from deciban.storage.catalog import Catalog
 from deciban.storage.changes import Changes, write

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
-from deciban.audit.case import Case
 from deciban.audit.replay import Versions
+from deciban.cases.case import Case
 from deciban.storage import case_rows, rows
 from deciban.storage.reports import StoredReport, matching
 from deciban.storage.tables import cases, reports

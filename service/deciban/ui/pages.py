@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from flask import Blueprint, Flask, Response, g, request, url_for
 
-from deciban.actions.access import NOBODY
+from deciban.actions.access.permissions import NOBODY
 from deciban.actions.service import Service
 from deciban.schemas import limits
 from deciban.schemas.problems import Problem, load

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from itsdangerous import BadData, URLSafeTimedSerializer
 
-from deciban.actions import logins
+from deciban.actions.access import logins
+from deciban.actions.operating.setup import signing_key
 from deciban.actions.service import Service
-from deciban.actions.setup import signing_key
 from deciban.storage.catalog import Key
 
 

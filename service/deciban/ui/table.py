@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from flask import Response
 
-from deciban.actions.access import Permission
+from deciban.actions.access.permissions import Permission
 from deciban.ui.views import audit, cases, health, login, policies, queue, tests
 
 

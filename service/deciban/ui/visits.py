@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 from flask import Response, request, url_for
 from marshmallow import Schema
 
-from deciban.actions.access import NOBODY, Permission, authenticate, bearer
+from deciban.actions.access.permissions import NOBODY, Permission, authenticate, bearer
 from deciban.actions.service import Service
 from deciban.schemas.problems import Document, Problem, load
 from deciban.storage.catalog import Key

@@ -1,7 +1,9 @@
 """How names of tests, results, sources and origins are compared."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from unicodedata import normalize
+
+from deciban.weighing.odds import Vector
 
 
 def fold(name: str) -> str:
@@ -14,3 +16,13 @@ def listed(names: Iterable[str], most: int = 30) -> str:
     quoted = [f"'{name}'" for name in names]
     more = f" and {len(quoted) - most} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + more if quoted else "none"
+
+
+def in_order(row: Mapping[str, float], names: Sequence[str]) -> Vector:
+    by_key = {fold(name): number for name, number in row.items()}
+    return tuple(by_key[fold(name)] for name in names)
+
+
+def index_of(name: str, names: Sequence[str]) -> int | None:
+    keys = [fold(known) for known in names]
+    return keys.index(fold(name)) if fold(name) in keys else None

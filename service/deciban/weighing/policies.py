@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import log
 
+from deciban.weighing.documents import PriorDocument
 from deciban.weighing.joint import Joint
-from deciban.weighing.names import fold
-from deciban.weighing.odds import Vector, logit
+from deciban.weighing.names import fold, in_order
+from deciban.weighing.odds import Vector, log_odds_of, logit
 from deciban.weighing.tests import Test
 
 
@@ -16,6 +18,19 @@ class Prior:
     basis: str
     bounds: tuple[float, float] | None = None
     """The lowest and highest log-odds of the first hypothesis that its author finds plausible."""
+
+    @classmethod
+    def of(cls, document: PriorDocument, hypotheses: Sequence[str]) -> "Prior":
+        if "probability" in document:
+            vector: Vector = (logit(document["probability"]), 0.0)
+        else:
+            vector = tuple(map(log, in_order(document["probabilities"], hypotheses)))
+        stated = document.get("low"), document.get("high")
+        if not any(stated):
+            return cls(vector, document["basis"])
+        centre = log_odds_of(vector)
+        low, high = (logit(end) if end else centre for end in stated)
+        return cls(vector, document["basis"], (min(low, centre), max(high, centre)))
 
 
 @dataclass(frozen=True)

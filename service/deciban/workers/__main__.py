@@ -6,11 +6,11 @@ import sys
 from functools import partial
 from threading import Thread
 
-from deciban.actions.expiry import expire_due
-from deciban.actions.logs import configure_logs
-from deciban.actions.sealing import Sealer
+from deciban.actions.cases.expiry import expire_due
+from deciban.actions.operating.logs import configure_logs
+from deciban.actions.operating.setup import signing_key
 from deciban.actions.service import Service
-from deciban.actions.setup import signing_key
+from deciban.actions.trail.sealing import Sealer
 from deciban.settings import Settings
 from deciban.workers.jobs import keep_running
 from deciban.workers.proposals import fit_next

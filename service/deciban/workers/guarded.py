@@ -7,7 +7,7 @@ from requests.adapters import HTTPAdapter
 from urllib3 import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from deciban.actions.addresses import Networks, resolve
+from deciban.actions.webhooks.addresses import Networks, resolve
 
 
 def guarded_adapter(allow: Networks, connections: int) -> HTTPAdapter:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import structlog
 
-from deciban.actions.sealing import SealingError
+from deciban.actions.trail.sealing import SealingError
 from deciban.storage.database import UNAVAILABLE, error_code
 
 log = structlog.get_logger()

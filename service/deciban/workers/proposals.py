@@ -13,7 +13,7 @@ from typing import Any
 import orjson
 import structlog
 
-from deciban.actions.logs import configure_logs
+from deciban.actions.operating.logs import configure_logs
 from deciban.actions.service import Service
 from deciban.settings import Settings
 from deciban.storage import proposals
@@ -47,7 +47,7 @@ def fit_next(service: Service) -> bool:
 
 
 def fit(service: Service, id_: str, attempt: int) -> None:
-    from deciban.actions.proposing import fit_proposal  # SciPy, which only the child needs
+    from deciban.actions.learning.fitting import fit_proposal  # SciPy, which only the child needs
 
     with service.database.read() as connection:
         row = proposals.request_of(connection, id_)

@@ -11,7 +11,7 @@ import urllib3
 from standardwebhooks import Webhook as Signer
 
 from deciban.actions.service import Service
-from deciban.actions.webhooks import event_id
+from deciban.actions.webhooks.receivers import event_id
 from deciban.storage import webhooks
 from deciban.storage.webhooks import Event, Webhook
 from deciban.workers.guarded import guarded_adapter

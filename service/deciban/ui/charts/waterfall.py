@@ -7,11 +7,10 @@ from math import copysign, fsum
 from deciban.explaining import narrative
 from deciban.explaining.steps import Step, steps
 from deciban.explaining.wording import percent
-from deciban.schemas.hypotheses import index_of
 from deciban.schemas.problems import Problem
 from deciban.ui.charts.axes import Axis
 from deciban.weighing.evidence import Evidence
-from deciban.weighing.names import listed
+from deciban.weighing.names import index_of, listed
 from deciban.weighing.odds import log_odds_of, logit
 
 _ROWS = 10

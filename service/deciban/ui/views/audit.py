@@ -2,11 +2,11 @@
 
 from flask import Response
 
-from deciban.actions import export as exporting
-from deciban.actions import trail
+from deciban.actions.trail import export as exporting
+from deciban.actions.trail import reading as trail
 from deciban.audit.checkpoints import Checkpoint
+from deciban.cases.times import format_time
 from deciban.schemas.problems import Document
-from deciban.schemas.times import format_time
 from deciban.schemas.trail import CASE_KINDS, CONFIGURATION_KINDS, ExportQuery
 from deciban.ui.differences import differences
 from deciban.ui.forms import TrailQuery

@@ -2,7 +2,7 @@
 
 from flask import Response, request, url_for
 
-from deciban.actions import cases, dossiers, history, reading, retractions
+from deciban.actions.cases import history, lifecycle, reading, retractions, review
 from deciban.schemas.cases import DecisionTakenSchema, OutcomeSchema, RetractionSchema
 from deciban.schemas.queries import PageQuery
 from deciban.ui.charts.dots import dots
@@ -22,7 +22,7 @@ _NOTICES = {
 def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
     """`refused` names the form to show again."""
     service, query = visit.service, visit.load(CaseQuery()) if request.method != "POST" else {}
-    dossier = dossiers.dossier(service, case_id, query.get("as_of"))
+    dossier = review.dossier(service, case_id, query.get("as_of"))
     evidence, seq = dossier.case.evidence, dossier.last["seq"]
     latest = reading.current_row(service, case_id).seq if "as_of" in query else seq
     upto = min(query.get("upto", latest if latest - seq < _ENTRIES else seq), latest)
@@ -36,7 +36,7 @@ def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
         subject=subject,
         waterfall=waterfall(evidence, subject, whole="steps" in query),
         dots=dots(list(dossier.explanation["frequencies"].values()), subject),
-        entries=dossiers.timeline(service, case_id, max(0, upto - _ENTRIES), upto, subject),
+        entries=review.timeline(service, case_id, max(0, upto - _ENTRIES), upto, subject),
         per_page=_ENTRIES,
         seq=seq,
         latest=latest,
@@ -53,20 +53,22 @@ def reports(visit: Visit, case_id: str) -> Response:
 
 def decide(visit: Visit, case_id: str) -> Response:
     with visit.keeping_refusal():
-        cases.decide(visit.service, visit.key, case_id, visit.load(DecisionTakenSchema()))
+        lifecycle.decide(visit.service, visit.key, case_id, visit.load(DecisionTakenSchema()))
         return _done(case_id, "decided")
     return case(visit, case_id, refused="decision")
 
 
 def resolve(visit: Visit, case_id: str) -> Response:
     with visit.keeping_refusal():
-        cases.resolve(visit.service, visit.key, case_id, visit.load(OutcomeSchema())["hypothesis"])
+        lifecycle.resolve(
+            visit.service, visit.key, case_id, visit.load(OutcomeSchema())["hypothesis"]
+        )
         return _done(case_id, "resolved")
     return case(visit, case_id, refused="outcome")
 
 
 def retraction(visit: Visit, case_id: str, report_id: str) -> Response:
-    report = dossiers.one_report(visit.service, case_id, report_id)
+    report = review.one_report(visit.service, case_id, report_id)
     return visit.page("case/retraction.html", case_id=case_id, report=report)
 
 

@@ -4,7 +4,8 @@ from contextlib import suppress
 
 from flask import Response, url_for
 
-from deciban.actions import calibration, proposals, versions
+from deciban.actions.catalog import versions
+from deciban.actions.learning import calibration, proposals
 from deciban.schemas.problems import Problem
 from deciban.schemas.queries import PageQuery
 from deciban.ui.differences import differences

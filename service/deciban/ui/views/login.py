@@ -5,8 +5,8 @@ from secrets import token_urlsafe
 
 from flask import Response, request, url_for
 
-from deciban.actions import logins
-from deciban.actions.access import authenticate
+from deciban.actions.access import logins
+from deciban.actions.access.permissions import authenticate
 from deciban.schemas.problems import Problem
 from deciban.ui.visits import LOGIN_COOKIE, SESSION_COOKIE, Visit, see_other, set_cookie
 

@@ -2,11 +2,12 @@
 
 from flask import Response
 
-from deciban.actions import dossiers, versions
+from deciban.actions.cases import review
+from deciban.actions.catalog import versions
+from deciban.cases.times import format_time
 from deciban.schemas.evidence import EvaluationSchema
 from deciban.schemas.problems import Document, load
 from deciban.schemas.queries import PageQuery
-from deciban.schemas.times import format_time
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.waterfall import subject_of, waterfall
 from deciban.ui.forms import WhatIfQuery
@@ -26,13 +27,13 @@ def policies(visit: Visit) -> Response:
 
 def policy(visit: Visit, name: str, supposed: Document | None = None) -> Response:
     service, line = visit.service, lineage(visit, "policy", name)
-    nothing, _ = dossiers.suppose(service, visit.key, {"policy": name})
+    nothing, _ = review.suppose(service, visit.key, {"policy": name})
     return visit.page(
         "policy.html",
         line=line,
         shown=line.shown,
         policy=service.catalog().versions.policy_at(fold(name), line.shown["version"]),
-        tests=sorted(dossiers.next_tests(service, nothing), key=lambda test: test.key),
+        tests=sorted(review.next_tests(service, nothing), key=lambda test: test.key),
         prefix=_FINDING,
         supposed=supposed,
     )
@@ -53,7 +54,7 @@ def what_if(visit: Visit, name: str) -> Response:
             document["prior"] = _own_prior(service.catalog().policy(fold(name)), prior)
         elif "segment" in visit.typed:
             document["segment"] = visit.typed["segment"]
-        evidence, said = dossiers.suppose(service, visit.key, load(EvaluationSchema(), document))
+        evidence, said = review.suppose(service, visit.key, load(EvaluationSchema(), document))
         subject, ends = subject_of(evidence), (evidence.weighing.posterior, evidence.prior.vector)
         after, before = (log_odds_of(end, subject) for end in ends)
         supposed = {

@@ -2,7 +2,7 @@
 
 from flask import Response
 
-from deciban.actions import reading
+from deciban.actions.cases import reading
 from deciban.schemas.cases import STATUSES
 from deciban.schemas.problems import Document
 from deciban.ui.forms import QueueQuery

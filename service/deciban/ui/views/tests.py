@@ -2,7 +2,7 @@
 
 from flask import Response
 
-from deciban.actions import versions
+from deciban.actions.catalog import versions
 from deciban.schemas.queries import PageQuery
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.ratios import ratios

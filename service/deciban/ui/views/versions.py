@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from deciban.actions import versions
+from deciban.actions.catalog import versions
 from deciban.schemas.problems import Document
 from deciban.ui.differences import Difference, differences
 from deciban.ui.forms import VersionQuery

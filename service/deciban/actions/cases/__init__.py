@@ -1,0 +1,1 @@
+"""Changing and reading cases. Start at `evidence.record`."""

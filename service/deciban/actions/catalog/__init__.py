@@ -1,0 +1,1 @@
+"""Publishing and reading tests and policies."""

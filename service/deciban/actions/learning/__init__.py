@@ -1,0 +1,1 @@
+"""Learning from outcomes, and checking a policy against them."""

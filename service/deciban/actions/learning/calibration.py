@@ -1,0 +1,104 @@
+"""Checking a policy against what happened."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from deciban.actions.cases import submissions as resolving
+from deciban.actions.learning.stored_cases import Past, PastCase
+from deciban.actions.service import Service
+from deciban.learning.alarms import alarms
+from deciban.learning.drift import ResultRates
+from deciban.learning.findings import Tabulation, findings_of
+from deciban.learning.labelling import labelling
+from deciban.learning.overlaps import overlapping_pairs
+from deciban.learning.ratios import declared_against_observed
+from deciban.learning.scores import scores
+from deciban.schemas.problems import Document
+from deciban.weighing.evidence import Evidence
+from deciban.weighing.names import fold
+from deciban.weighing.odds import Vector
+from deciban.weighing.policies import Policy
+from deciban.weighing.tests import Test
+from deciban.weighing.weigh import given_for
+
+_UNSCORED: Document = {
+    "log_loss": None,
+    "brier": None,
+    "sure": 0,
+    "sure_but_wrong": 0,
+    "reliability": [],
+}
+
+
+def calibration(service: Service, name: str, query: Document) -> Document:
+    """`query` is as `CalibrationQuery` loads it."""
+    catalog = service.catalog()
+    policy = catalog.policy(resolving.known(catalog, "policy", name))
+    tests, past = catalog.fitting(policy), Past(service, policy, query, query["limit"])
+    labels: Counter[tuple[str, bool]] = Counter()
+    rates, table = ResultRates(), Tabulation()
+    served: list[Vector] = []
+    outcomes: list[int] = []
+
+    def score(one: PastCase, current: Evidence) -> None:
+        if (outcome := one.outcome_in(policy)) is not None:
+            table.add(findings_of(current.weighing, with_conditional=False), outcome)
+            if one.served.policy.hypotheses == policy.hypotheses:
+                served.append(one.served.weighing.posterior)
+                outcomes.append(outcome)
+
+    for one in past:
+        current = one.under(policy, tests)
+        labels[one.labelled_under] += 1
+        for (test, source), result in _first_results(one, current).items():
+            rates.add(test, source, result, current.prior)
+        score(one, current)
+    for one in past.older_resolved():
+        score(one, one.under(policy, tests))
+
+    history = table.history(policy.hypotheses, tests)
+    allowed = partial(_allowed_overlap, policy, tests)
+    reply = {
+        "policy": policy.name,
+        "policy_version": policy.version,
+        "cases": labels.total(),
+        "truncated": past.truncated,
+        "scored": len(outcomes),
+        **(scores(np.array(served), np.array(outcomes)) if outcomes else _UNSCORED),
+        "labelling": labelling(labels),
+        "tests": declared_against_observed(history, tests),
+        "pairs": overlapping_pairs(history, allowed) if len(history.tests) > 1 else [],
+        "result_rates": rates.rows(tests),
+    }
+    return reply | {"alarms": alarms(reply)}
+
+
+def _first_results(one: PastCase, evidence: Evidence) -> dict[tuple[str, str | None], str]:
+    """By test and source. Retests and copies are left out: the first result is why they came."""
+    tallies, assumed = evidence.weighing.tallies, evidence.policy.if_absent
+    first: dict[tuple[str, str | None], str] = {}
+    originals = {(row.test, row.result, row.origin): row for row in reversed(one.reports)}
+    for row in sorted(originals.values(), key=lambda row: row.number):
+        test = evidence.tests.get(row.test)
+        if test and row.result in test.results and test.results[row.result].stated:
+            first.setdefault((row.test, None if row.test in assumed else row.source), row.result)
+    for key, result in assumed.items():
+        first.setdefault((key, None), result)
+    return {
+        (key, source): result
+        for (key, source), result in first.items()
+        if not (evidence.tests[key].given and given_for(evidence.tests[key], result, tallies))
+    }
+
+
+def _allowed_overlap(policy: Policy, tests: Mapping[str, Test], *names: str) -> float | None:
+    """None where the dependence is measured, in `given` or by the joint model."""
+    one, other = keys = [fold(name) for name in names]
+    learned = [key for key in keys if policy.joint and key in policy.joint.covers]
+    if len(learned) == 2 or any(given.test in keys for key in keys for given in tests[key].given):
+        return None
+    group = policy.group_of.get(one)
+    return group.overlap if group and other in group.tests and not learned else 0.0

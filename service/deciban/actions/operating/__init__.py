@@ -1,0 +1,1 @@
+"""Setting up, watching and backing up a service."""

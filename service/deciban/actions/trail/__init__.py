@@ -1,0 +1,1 @@
+"""Sealing, reading, exporting and checking the trail."""

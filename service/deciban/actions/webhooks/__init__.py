@@ -1,0 +1,1 @@
+"""Receivers of events, and the addresses that they may have."""

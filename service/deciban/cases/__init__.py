@@ -1,0 +1,1 @@
+"""A case and the entries that it writes, with no marshmallow, SQL or Flask. Start at `Case`."""
