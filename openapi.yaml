@@ -670,16 +670,7 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - items
-                properties:
-                  items:
-                    type: array
-                    items:
-                      anyOf:
-                      - $ref: '#/components/schemas/EvidenceReplyItem'
-                      - $ref: '#/components/schemas/ProblemDocument'
+                $ref: '#/components/schemas/EvidenceReplyBatch'
         '400':
           $ref: '#/components/responses/400'
         '401':
@@ -1258,16 +1249,7 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - items
-                properties:
-                  items:
-                    type: array
-                    items:
-                      anyOf:
-                      - $ref: '#/components/schemas/OutcomeReplyItem'
-                      - $ref: '#/components/schemas/ProblemDocument'
+                $ref: '#/components/schemas/OutcomeReplyBatch'
         '400':
           $ref: '#/components/responses/400'
         '401':
@@ -1434,16 +1416,7 @@ paths:
           content:
             application/json:
               schema:
-                type: object
-                required:
-                - items
-                properties:
-                  items:
-                    type: array
-                    items:
-                      anyOf:
-                      - $ref: '#/components/schemas/AssessmentItem'
-                      - $ref: '#/components/schemas/ProblemDocument'
+                $ref: '#/components/schemas/AssessmentBatch'
         '400':
           $ref: '#/components/responses/400'
         '401':
@@ -1536,7 +1509,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/BacktestRequestDocument'
+              $ref: '#/components/schemas/BacktestDocument'
             example:
               tests:
                 velocity:
@@ -1589,7 +1562,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/ProposalRequestDocument'
+              $ref: '#/components/schemas/ProposalDocument'
             example: {}
       responses:
         '202':
@@ -2422,9 +2395,9 @@ components:
           type: string
         choices:
           type: array
-          description: 'For an unknown result: the test''s.'
           items:
             type: string
+          description: 'For an unknown result: the test''s.'
       required:
       - detail
       - pointer
@@ -2507,6 +2480,106 @@ components:
       required:
       - result
       additionalProperties: false
+    ResultWeight:
+      type: object
+      properties:
+        likelihood_ratio:
+          type: number
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+          description: 95%.
+        decibans:
+          type: number
+        rates:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: number
+          description: The chance of this result under each hypothesis.
+      required:
+      - decibans
+      - interval
+      - likelihood_ratio
+      - rates
+      additionalProperties: false
+    PublishedTest:
+      type: object
+      properties:
+        name:
+          type: string
+        version:
+          type: integer
+        published_at:
+          type: string
+          format: date-time
+        published_by:
+          type: string
+        sensitivity:
+          type: number
+        specificity:
+          type: number
+        ratios:
+          type: object
+          additionalProperties:
+            type: number
+        intervals:
+          type: object
+          additionalProperties:
+            type: array
+            items:
+              type: number
+        counts:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: integer
+        likelihoods:
+          type: object
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
+        repeat_overlap:
+          type: number
+        given:
+          type: array
+          items:
+            $ref: '#/components/schemas/GivenDocument'
+        bins:
+          type: array
+          items:
+            $ref: '#/components/schemas/BinDocument'
+        latest_wins:
+          type: boolean
+        expires_after:
+          type: number
+        results:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/ResultWeight'
+      required:
+      - hypotheses
+      - latest_wins
+      - name
+      - provenance
+      - published_at
+      - published_by
+      - repeat_overlap
+      - results
+      - version
+      additionalProperties: false
     TestDocument:
       type: object
       properties:
@@ -2581,160 +2654,6 @@ components:
           description: Seconds after `observed_at` at which a report stops counting.
       required:
       - provenance
-      additionalProperties: false
-    ResultWeight:
-      type: object
-      properties:
-        likelihood_ratio:
-          type: number
-        interval:
-          type:
-          - array
-          - 'null'
-          description: 95%.
-          items:
-            type: number
-        decibans:
-          type: number
-        rates:
-          type:
-          - object
-          - 'null'
-          description: The chance of this result under each hypothesis.
-          additionalProperties:
-            type: number
-      required:
-      - decibans
-      - interval
-      - likelihood_ratio
-      - rates
-      additionalProperties: false
-    PublishedTest:
-      type: object
-      properties:
-        provenance:
-          $ref: '#/components/schemas/ProvenanceDocument'
-        hypotheses:
-          type: array
-          items:
-            type: string
-        sensitivity:
-          type: number
-          exclusiveMinimum: 0
-          exclusiveMaximum: 1
-        specificity:
-          type: number
-          exclusiveMinimum: 0
-          exclusiveMaximum: 1
-        ratios:
-          type: object
-          description: By result.
-          additionalProperties:
-            type: number
-            exclusiveMinimum: 0
-        intervals:
-          type: object
-          description: 95% intervals of `ratios`.
-          additionalProperties:
-            type: array
-            items:
-              type: number
-              exclusiveMinimum: 0
-        counts:
-          type: object
-          description: By result, then hypothesis.
-          additionalProperties:
-            type: object
-            additionalProperties:
-              type: integer
-              minimum: 0
-              maximum: 1000000000000
-        likelihoods:
-          type: object
-          description: By result, then hypothesis.
-          additionalProperties:
-            type: object
-            additionalProperties:
-              type: number
-              exclusiveMinimum: 0
-              exclusiveMaximum: 1
-        repeat_overlap:
-          type: number
-          default: 1.0
-          minimum: 0
-          maximum: 1
-          description: How much a further observation repeats the others.
-        given:
-          type: array
-          description: This test's ratios once another finding stands.
-          items:
-            $ref: '#/components/schemas/GivenDocument'
-        bins:
-          type: array
-          description: For a numeric `value`.
-          items:
-            $ref: '#/components/schemas/BinDocument'
-        latest_wins:
-          type: boolean
-          default: false
-          description: Of one origin's reports, only the latest stands.
-        expires_after:
-          type: number
-          description: Seconds after `observed_at` at which a report stops counting.
-        name:
-          type: string
-        version:
-          type: integer
-        published_at:
-          type: string
-          format: date-time
-        published_by:
-          type: string
-        results:
-          type: object
-          additionalProperties:
-            $ref: '#/components/schemas/ResultWeight'
-      required:
-      - name
-      - provenance
-      - published_at
-      - published_by
-      - results
-      - version
-      additionalProperties: false
-    DryRun:
-      type: object
-      properties:
-        changed:
-          type: boolean
-        before:
-          type:
-          - object
-          - 'null'
-          additionalProperties: {}
-        after:
-          type: object
-          additionalProperties: {}
-      required:
-      - after
-      - before
-      - changed
-      additionalProperties: false
-    PublishedTestPage:
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/PublishedTest'
-        next:
-          type:
-          - string
-          - 'null'
-          description: Send it as `cursor`.
-      required:
-      - items
-      - next
       additionalProperties: false
     PriorDocument:
       type: object
@@ -2936,9 +2855,53 @@ components:
       required:
       - prior
       additionalProperties: false
+    DryRun:
+      type: object
+      properties:
+        changed:
+          type: boolean
+        before:
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
+        after:
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
+      required:
+      - after
+      - before
+      - changed
+      additionalProperties: false
+    PublishedTestPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/PublishedTest'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send it as `cursor`.
+      required:
+      - items
+      - next
+      additionalProperties: false
     PublishedPolicy:
       type: object
       properties:
+        name:
+          type: string
+        version:
+          type: integer
+        published_at:
+          type: string
+          format: date-time
+        published_by:
+          type: string
         hypotheses:
           type: array
           items:
@@ -2947,7 +2910,6 @@ components:
           $ref: '#/components/schemas/PriorDocument'
         segments:
           type: object
-          description: Priors by reference group.
           additionalProperties:
             $ref: '#/components/schemas/PriorDocument'
         default_action:
@@ -2958,14 +2920,12 @@ components:
             $ref: '#/components/schemas/ThresholdDocument'
         costs:
           type: object
-          description: By action, then hypothesis.
           additionalProperties:
             type: object
             additionalProperties:
               type: number
         on_conflict:
           type: string
-          description: Replaces `default_action` while a test contradicts itself.
         groups:
           type: array
           items:
@@ -2980,16 +2940,8 @@ components:
             $ref: '#/components/schemas/PolicyTestDocument'
         joint:
           $ref: '#/components/schemas/JointDocument'
-        name:
-          type: string
-        version:
-          type: integer
-        published_at:
-          type: string
-          format: date-time
-        published_by:
-          type: string
       required:
+      - hypotheses
       - name
       - prior
       - published_at
@@ -3021,27 +2973,18 @@ components:
           type:
           - array
           - 'null'
-          description: 95%.
           items:
             type: number
+          description: 95%.
         decibans:
           type: number
         rates:
           type:
           - object
           - 'null'
-          description: The chance of this result under each hypothesis.
           additionalProperties:
             type: number
-        rate_intervals:
-          type:
-          - object
-          - 'null'
-          description: Clopper-Pearson, 95%, from counts.
-          additionalProperties:
-            type: array
-            items:
-              type: number
+          description: The chance of this result under each hypothesis.
         probability:
           type:
           - number
@@ -3058,6 +3001,15 @@ components:
           - integer
           - 'null'
           description: To reach the threshold. Null if none would.
+        rate_intervals:
+          type:
+          - object
+          - 'null'
+          additionalProperties:
+            type: array
+            items:
+              type: number
+          description: Clopper-Pearson, 95%, from counts.
       required:
       - decibans
       - independent_needed
@@ -3071,18 +3023,6 @@ components:
     TestExplanation:
       type: object
       properties:
-        name:
-          type: string
-        version:
-          type: integer
-        prior:
-          type:
-          - number
-          - 'null'
-        threshold:
-          type:
-          - number
-          - 'null'
         results:
           type: object
           additionalProperties:
@@ -3104,9 +3044,21 @@ components:
           type:
           - array
           - 'null'
-          description: Priors at which it can change the action.
           items:
             type: number
+          description: Priors at which it can change the action.
+        name:
+          type: string
+        version:
+          type: integer
+        prior:
+          type:
+          - number
+          - 'null'
+        threshold:
+          type:
+          - number
+          - 'null'
       required:
       - name
       - negative_predictive_value
@@ -3118,33 +3070,20 @@ components:
       - version
       - worth_testing_between
       additionalProperties: false
-    ConfigurationDocument:
-      type: object
-      properties:
-        tests:
-          type: object
-          description: By name.
-          additionalProperties:
-            $ref: '#/components/schemas/TestDocument'
-        policies:
-          type: object
-          description: By name.
-          additionalProperties:
-            $ref: '#/components/schemas/PolicyDocument'
-      additionalProperties: false
     Applied:
       type: object
       properties:
         changed:
           type: boolean
         before:
-          type:
-          - object
-          - 'null'
-          additionalProperties: {}
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
         after:
-          type: object
-          additionalProperties: {}
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
         kind:
           type: string
           enum:
@@ -3176,46 +3115,19 @@ components:
       - dry_run
       - items
       additionalProperties: false
-    EvidenceDocument:
+    ConfigurationDocument:
       type: object
       properties:
-        id:
-          type: string
-          description: Makes a retry safe. It need only be unique within the case.
-        test:
-          type: string
-        result:
-          type: string
-        value:
-          type: number
-          description: In place of `result`, for a test with `bins`.
-        findings:
+        tests:
           type: object
-          description: Several results from one source, by test.
-          examples:
-          - velocity: positive
+          description: By name.
           additionalProperties:
-            type:
-            - string
-            - number
-        source:
-          type: string
-          description: Who says so. The key's name by default.
-        origin:
-          type: string
-          description: The original measurement or bulletin. The source by default.
-        observed_at:
-          type: string
-          format: date-time
-        details:
+            $ref: '#/components/schemas/TestDocument'
+        policies:
           type: object
-          additionalProperties: {}
-        policy:
-          type: string
-          description: Opens the case if it is new.
-        segment:
-          type: string
-          description: The segment in which a new case opens.
+          description: By name.
+          additionalProperties:
+            $ref: '#/components/schemas/PolicyDocument'
       additionalProperties: false
     Decision:
       type: object
@@ -3260,9 +3172,9 @@ components:
           type:
           - array
           - 'null'
-          description: Null where no uncertainty was stated.
           items:
             type: number
+          description: Null where no uncertainty was stated.
         naive_probability:
           type: number
           description: What multiplying every standing report would give.
@@ -3270,9 +3182,9 @@ components:
           $ref: '#/components/schemas/Decision'
         assumed:
           type: object
-          description: The results that `if_absent` supplies, by test.
           additionalProperties:
             type: string
+          description: The results that `if_absent` supplies, by test.
         id:
           type: string
         policy:
@@ -3404,6 +3316,47 @@ components:
       - receipt
       - reports
       additionalProperties: false
+    EvidenceDocument:
+      type: object
+      properties:
+        id:
+          type: string
+          description: Makes a retry safe. It need only be unique within the case.
+        test:
+          type: string
+        result:
+          type: string
+        value:
+          type: number
+          description: In place of `result`, for a test with `bins`.
+        findings:
+          type: object
+          description: Several results from one source, by test.
+          examples:
+          - velocity: positive
+          additionalProperties:
+            type:
+            - string
+            - number
+        source:
+          type: string
+          description: Who says so. The key's name by default.
+        origin:
+          type: string
+          description: The original measurement or bulletin. The source by default.
+        observed_at:
+          type: string
+          format: date-time
+        details:
+          type: object
+          additionalProperties: {}
+        policy:
+          type: string
+          description: Opens the case if it is new.
+        segment:
+          type: string
+          description: The segment in which a new case opens.
+      additionalProperties: false
     ListedReport:
       type: object
       properties:
@@ -3443,9 +3396,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Flag'
-        number:
-          type: integer
-          description: Its stand-in in the trail.
         seq:
           type: integer
         recorded_at:
@@ -3453,6 +3403,9 @@ components:
           format: date-time
         actor:
           type: string
+        number:
+          type: integer
+          description: Its stand-in in the trail.
       required:
       - actor
       - applied_ratio
@@ -3484,6 +3437,37 @@ components:
       required:
       - items
       - next
+      additionalProperties: false
+    EvidenceReplyItem:
+      type: object
+      properties:
+        case:
+          $ref: '#/components/schemas/CaseSummary'
+        receipt:
+          $ref: '#/components/schemas/Receipt'
+        reports:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeighedReport'
+        status:
+          type: integer
+      required:
+      - case
+      - receipt
+      - reports
+      - status
+      additionalProperties: false
+    EvidenceReplyBatch:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/EvidenceReplyItem'
+            - $ref: '#/components/schemas/ProblemDocument'
+      required:
+      - items
       additionalProperties: false
     EvidenceItemDocument:
       type: object
@@ -3541,37 +3525,6 @@ components:
       required:
       - items
       additionalProperties: false
-    EvidenceReplyItem:
-      type: object
-      properties:
-        case:
-          $ref: '#/components/schemas/CaseSummary'
-        receipt:
-          $ref: '#/components/schemas/Receipt'
-        reports:
-          type: array
-          items:
-            $ref: '#/components/schemas/WeighedReport'
-        status:
-          type: integer
-      required:
-      - case
-      - receipt
-      - reports
-      - status
-      additionalProperties: false
-    RetractionDocument:
-      type: object
-      properties:
-        reason:
-          type: string
-        with_copies:
-          type: boolean
-          default: false
-          description: Withdraw the whole observation.
-      required:
-      - reason
-      additionalProperties: false
     RetractionReply:
       type: object
       properties:
@@ -3599,6 +3552,95 @@ components:
       - message
       - receipt
       - retracted
+      additionalProperties: false
+    RetractionDocument:
+      type: object
+      properties:
+        reason:
+          type: string
+        with_copies:
+          type: boolean
+          default: false
+          description: Withdraw the whole observation.
+      required:
+      - reason
+      additionalProperties: false
+    Skip:
+      type: object
+      properties:
+        case:
+          type: string
+        reason:
+          type: string
+      required:
+      - case
+      - reason
+      additionalProperties: false
+    Advice:
+      type: object
+      properties:
+        action:
+          type: string
+        probability:
+          type: number
+      required:
+      - action
+      - probability
+      additionalProperties: false
+    ChangedDecision:
+      type: object
+      properties:
+        case:
+          type: string
+        status:
+          type: string
+          enum:
+          - open
+          - decided
+          - resolved
+        before:
+          $ref: '#/components/schemas/Advice'
+        after:
+          $ref: '#/components/schemas/Advice'
+      required:
+      - after
+      - before
+      - case
+      - status
+      additionalProperties: false
+    BulkReply:
+      type: object
+      properties:
+        cases:
+          type: integer
+        reports:
+          type: integer
+        skipped:
+          type: integer
+          description: Cases that cannot move to the current versions.
+        skipped_examples:
+          type: array
+          items:
+            $ref: '#/components/schemas/Skip'
+        complete:
+          type: boolean
+        problem:
+          $ref: '#/components/schemas/ProblemDocument'
+        dry_run:
+          type: boolean
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChangedDecision'
+          description: Every case whose action changes.
+      required:
+      - cases
+      - changes
+      - complete
+      - dry_run
+      - reports
+      - skipped
+      - skipped_examples
       additionalProperties: false
     BulkRetractionDocument:
       type: object
@@ -3629,74 +3671,6 @@ components:
       required:
       - reason
       additionalProperties: false
-    Standing:
-      type: object
-      properties:
-        action:
-          type: string
-        probability:
-          type: number
-      required:
-      - action
-      - probability
-      additionalProperties: false
-    ChangedDecision:
-      type: object
-      properties:
-        case:
-          type: string
-        status:
-          type: string
-          enum:
-          - open
-          - decided
-          - resolved
-        before:
-          $ref: '#/components/schemas/Standing'
-        after:
-          $ref: '#/components/schemas/Standing'
-      required:
-      - after
-      - before
-      - case
-      - status
-      additionalProperties: false
-    BulkReply:
-      type: object
-      properties:
-        dry_run:
-          type: boolean
-        changes:
-          type: array
-          description: Every case whose action changes.
-          items:
-            $ref: '#/components/schemas/ChangedDecision'
-        cases:
-          type: integer
-        reports:
-          type: integer
-        skipped:
-          type: integer
-          description: Cases that cannot move to the current versions.
-        skipped_examples:
-          type: array
-          items:
-            type: object
-            additionalProperties:
-              type: string
-        complete:
-          type: boolean
-        problem:
-          $ref: '#/components/schemas/ProblemDocument'
-      required:
-      - cases
-      - changes
-      - complete
-      - dry_run
-      - reports
-      - skipped
-      - skipped_examples
-      additionalProperties: false
     ReweighingDocument:
       type: object
       properties:
@@ -3722,26 +3696,6 @@ components:
           - resolved
       required:
       - reason
-      additionalProperties: false
-    NewCaseDocument:
-      type: object
-      properties:
-        segment:
-          type: string
-          description: Takes the policy's prior for this reference group.
-        prior:
-          description: In place of the policy's.
-          $ref: '#/components/schemas/PriorDocument'
-        id:
-          type: string
-          description: Your own. One is made if you send none.
-        policy:
-          type: string
-        details:
-          type: object
-          additionalProperties: {}
-      required:
-      - policy
       additionalProperties: false
     Decided:
       type: object
@@ -3791,9 +3745,9 @@ components:
           type:
           - array
           - 'null'
-          description: Null where no uncertainty was stated.
           items:
             type: number
+          description: Null where no uncertainty was stated.
         naive_probability:
           type: number
           description: What multiplying every standing report would give.
@@ -3801,9 +3755,9 @@ components:
           $ref: '#/components/schemas/Decision'
         assumed:
           type: object
-          description: The results that `if_absent` supplies, by test.
           additionalProperties:
             type: string
+          description: The results that `if_absent` supplies, by test.
         id:
           type: string
         policy:
@@ -3838,11 +3792,10 @@ components:
           - string
           - 'null'
         prior:
-          type:
-          - object
-          - 'null'
+          anyOf:
+          - $ref: '#/components/schemas/PriorDocument'
+          - type: 'null'
           description: Its own, if it brought one.
-          additionalProperties: {}
         details:
           type:
           - object
@@ -3889,6 +3842,26 @@ components:
       - token
       - updated_at
       additionalProperties: false
+    NewCaseDocument:
+      type: object
+      properties:
+        segment:
+          type: string
+          description: Takes the policy's prior for this reference group.
+        prior:
+          description: In place of the policy's.
+          $ref: '#/components/schemas/PriorDocument'
+        id:
+          type: string
+          description: Your own. One is made if you send none.
+        policy:
+          type: string
+        details:
+          type: object
+          additionalProperties: {}
+      required:
+      - policy
+      additionalProperties: false
     CasePage:
       type: object
       properties:
@@ -3904,6 +3877,21 @@ components:
       required:
       - items
       - next
+      additionalProperties: false
+    PriorNumbers:
+      type: object
+      properties:
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        low:
+          type: number
+        high:
+          type: number
+        probability:
+          type: number
+      required: []
       additionalProperties: false
     Step:
       type: object
@@ -3964,32 +3952,30 @@ components:
         thresholds:
           type: array
           items:
-            type: object
-            additionalProperties: {}
+            $ref: '#/components/schemas/ThresholdDocument'
         segment:
           type:
           - string
           - 'null'
         prior:
-          type: object
-          additionalProperties: {}
+          $ref: '#/components/schemas/PriorNumbers'
         details:
           type: object
           additionalProperties: {}
         tests:
           type: object
-          description: Versions taken up.
           additionalProperties:
             type: integer
+          description: Versions taken up.
         reports:
           type: array
           items:
             $ref: '#/components/schemas/WeighedReport'
         report_ids:
           type: array
-          description: Retracted or expired.
           items:
             type: string
+          description: Retracted or expired.
         reason:
           type:
           - string
@@ -4174,9 +4160,9 @@ components:
           type:
           - array
           - 'null'
-          description: Null where no uncertainty was stated.
           items:
             type: number
+          description: Null where no uncertainty was stated.
         naive_probability:
           type: number
           description: What multiplying every standing report would give.
@@ -4184,11 +4170,9 @@ components:
           $ref: '#/components/schemas/Decision'
         assumed:
           type: object
-          description: The results that `if_absent` supplies, by test.
           additionalProperties:
             type: string
-        prior:
-          $ref: '#/components/schemas/PriorUsed'
+          description: The results that `if_absent` supplies, by test.
         population:
           type: integer
         population_of:
@@ -4198,24 +4182,33 @@ components:
           - cases_like_this
         frequencies:
           type: object
-          description: The cases that look like this, by hypothesis.
           additionalProperties:
             type: integer
+          description: The cases that look like this, by hypothesis.
+        text:
+          type: string
+        paragraphs:
+          type: array
+          items:
+            type: string
+          description: '`text`, divided for reading.'
+        prior:
+          $ref: '#/components/schemas/PriorUsed'
         observations:
           type: array
-          description: The heaviest first.
           items:
             $ref: '#/components/schemas/Influence'
+          description: The heaviest first.
         hangs_on:
           type: array
-          description: Those without which the action would differ.
           items:
             $ref: '#/components/schemas/Influence'
+          description: Those without which the action would differ.
         break_even_priors:
           type: object
-          description: By action.
           additionalProperties:
             type: number
+          description: By action.
         expected_costs:
           type:
           - object
@@ -4224,19 +4217,12 @@ components:
             type: number
         next_tests:
           type: array
-          description: Best first.
           items:
             $ref: '#/components/schemas/NextTest'
+          description: Best first.
         could_change_action:
           type: boolean
           description: Whether any single further result could.
-        paragraphs:
-          type: array
-          description: '`text`, divided for reading.'
-          items:
-            type: string
-        text:
-          type: string
         case:
           type: string
         seq:
@@ -4270,6 +4256,20 @@ components:
       - seq
       - text
       additionalProperties: false
+    DecisionReply:
+      type: object
+      properties:
+        case:
+          $ref: '#/components/schemas/CaseSummary'
+        receipt:
+          $ref: '#/components/schemas/Receipt'
+        decided:
+          $ref: '#/components/schemas/Decided'
+      required:
+      - case
+      - decided
+      - receipt
+      additionalProperties: false
     DecisionTakenDocument:
       type: object
       properties:
@@ -4290,28 +4290,6 @@ components:
       - action
       - seq
       additionalProperties: false
-    DecisionReply:
-      type: object
-      properties:
-        case:
-          $ref: '#/components/schemas/CaseSummary'
-        receipt:
-          $ref: '#/components/schemas/Receipt'
-        decided:
-          $ref: '#/components/schemas/Decided'
-      required:
-      - case
-      - decided
-      - receipt
-      additionalProperties: false
-    OutcomeDocument:
-      type: object
-      properties:
-        hypothesis:
-          type: string
-      required:
-      - hypothesis
-      additionalProperties: false
     OutcomeReply:
       type: object
       properties:
@@ -4325,6 +4303,43 @@ components:
       - case
       - outcome
       - receipt
+      additionalProperties: false
+    OutcomeDocument:
+      type: object
+      properties:
+        hypothesis:
+          type: string
+      required:
+      - hypothesis
+      additionalProperties: false
+    OutcomeReplyItem:
+      type: object
+      properties:
+        case:
+          $ref: '#/components/schemas/CaseSummary'
+        receipt:
+          $ref: '#/components/schemas/Receipt'
+        outcome:
+          type: string
+        status:
+          type: integer
+      required:
+      - case
+      - outcome
+      - receipt
+      - status
+      additionalProperties: false
+    OutcomeReplyBatch:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/OutcomeReplyItem'
+            - $ref: '#/components/schemas/ProblemDocument'
+      required:
+      - items
       additionalProperties: false
     OutcomeItemDocument:
       type: object
@@ -4348,31 +4363,6 @@ components:
       required:
       - items
       additionalProperties: false
-    OutcomeReplyItem:
-      type: object
-      properties:
-        case:
-          $ref: '#/components/schemas/CaseSummary'
-        receipt:
-          $ref: '#/components/schemas/Receipt'
-        outcome:
-          type: string
-        status:
-          type: integer
-      required:
-      - case
-      - outcome
-      - receipt
-      - status
-      additionalProperties: false
-    ReasonDocument:
-      type: object
-      properties:
-        reason:
-          type: string
-      required:
-      - reason
-      additionalProperties: false
     ErasureReply:
       type: object
       properties:
@@ -4383,6 +4373,64 @@ components:
       required:
       - receipt
       - token
+      additionalProperties: false
+    ReasonDocument:
+      type: object
+      properties:
+        reason:
+          type: string
+      required:
+      - reason
+      additionalProperties: false
+    EvaluationReply:
+      type: object
+      properties:
+        probability:
+          type: number
+          description: Of the first hypothesis.
+        log_odds:
+          type: number
+          description: Natural.
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        range:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+          description: Null where no uncertainty was stated.
+        naive_probability:
+          type: number
+          description: What multiplying every standing report would give.
+        decision:
+          $ref: '#/components/schemas/Decision'
+        assumed:
+          type: object
+          additionalProperties:
+            type: string
+          description: The results that `if_absent` supplies, by test.
+        policy:
+          type: string
+        policy_version:
+          type: integer
+        reports:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeighedReport'
+      required:
+      - assumed
+      - decision
+      - log_odds
+      - naive_probability
+      - policy
+      - policy_version
+      - probabilities
+      - probability
+      - range
+      - reports
       additionalProperties: false
     ReportDocument:
       type: object
@@ -4456,56 +4504,6 @@ components:
       required:
       - policy
       additionalProperties: false
-    EvaluationReply:
-      type: object
-      properties:
-        probability:
-          type: number
-          description: Of the first hypothesis.
-        log_odds:
-          type: number
-          description: Natural.
-        probabilities:
-          type: object
-          additionalProperties:
-            type: number
-        range:
-          type:
-          - array
-          - 'null'
-          description: Null where no uncertainty was stated.
-          items:
-            type: number
-        naive_probability:
-          type: number
-          description: What multiplying every standing report would give.
-        decision:
-          $ref: '#/components/schemas/Decision'
-        assumed:
-          type: object
-          description: The results that `if_absent` supplies, by test.
-          additionalProperties:
-            type: string
-        policy:
-          type: string
-        policy_version:
-          type: integer
-        reports:
-          type: array
-          items:
-            $ref: '#/components/schemas/WeighedReport'
-      required:
-      - assumed
-      - decision
-      - log_odds
-      - naive_probability
-      - policy
-      - policy_version
-      - probabilities
-      - probability
-      - range
-      - reports
-      additionalProperties: false
     EvaluationExplanation:
       type: object
       properties:
@@ -4523,9 +4521,9 @@ components:
           type:
           - array
           - 'null'
-          description: Null where no uncertainty was stated.
           items:
             type: number
+          description: Null where no uncertainty was stated.
         naive_probability:
           type: number
           description: What multiplying every standing report would give.
@@ -4533,19 +4531,9 @@ components:
           $ref: '#/components/schemas/Decision'
         assumed:
           type: object
-          description: The results that `if_absent` supplies, by test.
           additionalProperties:
             type: string
-        policy:
-          type: string
-        policy_version:
-          type: integer
-        reports:
-          type: array
-          items:
-            $ref: '#/components/schemas/WeighedReport'
-        prior:
-          $ref: '#/components/schemas/PriorUsed'
+          description: The results that `if_absent` supplies, by test.
         population:
           type: integer
         population_of:
@@ -4555,24 +4543,33 @@ components:
           - cases_like_this
         frequencies:
           type: object
-          description: The cases that look like this, by hypothesis.
           additionalProperties:
             type: integer
+          description: The cases that look like this, by hypothesis.
+        text:
+          type: string
+        paragraphs:
+          type: array
+          items:
+            type: string
+          description: '`text`, divided for reading.'
+        prior:
+          $ref: '#/components/schemas/PriorUsed'
         observations:
           type: array
-          description: The heaviest first.
           items:
             $ref: '#/components/schemas/Influence'
+          description: The heaviest first.
         hangs_on:
           type: array
-          description: Those without which the action would differ.
           items:
             $ref: '#/components/schemas/Influence'
+          description: Those without which the action would differ.
         break_even_priors:
           type: object
-          description: By action.
           additionalProperties:
             type: number
+          description: By action.
         expected_costs:
           type:
           - object
@@ -4581,19 +4578,20 @@ components:
             type: number
         next_tests:
           type: array
-          description: Best first.
           items:
             $ref: '#/components/schemas/NextTest'
+          description: Best first.
         could_change_action:
           type: boolean
           description: Whether any single further result could.
-        paragraphs:
-          type: array
-          description: '`text`, divided for reading.'
-          items:
-            type: string
-        text:
+        policy:
           type: string
+        policy_version:
+          type: integer
+        reports:
+          type: array
+          items:
+            $ref: '#/components/schemas/WeighedReport'
       required:
       - assumed
       - break_even_priors
@@ -4617,6 +4615,60 @@ components:
       - range
       - reports
       - text
+      additionalProperties: false
+    AssessmentItem:
+      type: object
+      properties:
+        probability:
+          type: number
+          description: Of the first hypothesis.
+        log_odds:
+          type: number
+          description: Natural.
+        probabilities:
+          type: object
+          additionalProperties:
+            type: number
+        range:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+          description: Null where no uncertainty was stated.
+        naive_probability:
+          type: number
+          description: What multiplying every standing report would give.
+        decision:
+          $ref: '#/components/schemas/Decision'
+        assumed:
+          type: object
+          additionalProperties:
+            type: string
+          description: The results that `if_absent` supplies, by test.
+        status:
+          type: integer
+      required:
+      - assumed
+      - decision
+      - log_odds
+      - naive_probability
+      - probabilities
+      - probability
+      - range
+      - status
+      additionalProperties: false
+    AssessmentBatch:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/AssessmentItem'
+            - $ref: '#/components/schemas/ProblemDocument'
+      required:
+      - items
       additionalProperties: false
     EvaluationItemDocument:
       type: object
@@ -4665,48 +4717,6 @@ components:
       - items
       - policy
       additionalProperties: false
-    AssessmentItem:
-      type: object
-      properties:
-        probability:
-          type: number
-          description: Of the first hypothesis.
-        log_odds:
-          type: number
-          description: Natural.
-        probabilities:
-          type: object
-          additionalProperties:
-            type: number
-        range:
-          type:
-          - array
-          - 'null'
-          description: Null where no uncertainty was stated.
-          items:
-            type: number
-        naive_probability:
-          type: number
-          description: What multiplying every standing report would give.
-        decision:
-          $ref: '#/components/schemas/Decision'
-        assumed:
-          type: object
-          description: The results that `if_absent` supplies, by test.
-          additionalProperties:
-            type: string
-        status:
-          type: integer
-      required:
-      - assumed
-      - decision
-      - log_odds
-      - naive_probability
-      - probabilities
-      - probability
-      - range
-      - status
-      additionalProperties: false
     ReliabilityBand:
       type: object
       properties:
@@ -4722,9 +4732,9 @@ components:
           type: number
         interval:
           type: array
-          description: 95%, of `observed`.
           items:
             type: number
+          description: 95%, of `observed`.
         alarm:
           type: boolean
           description: Whether the difference is beyond chance.
@@ -4793,30 +4803,30 @@ components:
           type:
           - array
           - 'null'
-          description: 95%.
           items:
             type: number
+          description: 95%.
         counts:
           type: object
-          description: By hypothesis.
           additionalProperties:
             type: integer
+          description: By hypothesis.
         declared_ratio:
           type: number
         declared_rates:
           type:
           - object
           - 'null'
-          description: By hypothesis.
           additionalProperties:
             type: number
+          description: By hypothesis.
         observed_rates:
           type: object
-          description: By hypothesis.
           additionalProperties:
             type:
             - number
             - 'null'
+          description: By hypothesis.
         alarm:
           type: boolean
           description: Whether the difference is beyond chance, and large enough to matter.
@@ -4968,24 +4978,24 @@ components:
           $ref: '#/components/schemas/Labelling'
         tests:
           type: array
-          description: Declared against observed accuracy.
           items:
             $ref: '#/components/schemas/CheckedTest'
+          description: Declared against observed accuracy.
         pairs:
           type: array
-          description: Those that agree more than the policy allows for.
           items:
             $ref: '#/components/schemas/OverlappingPair'
+          description: Those that agree more than the policy allows for.
         result_rates:
           type: array
-          description: These need no outcomes.
           items:
             $ref: '#/components/schemas/SourceRates'
+          description: These need no outcomes.
         alarms:
           type: array
-          description: Everything that looks wrong, in words.
           items:
             type: string
+          description: Everything that looks wrong, in words.
       required:
       - alarms
       - brier
@@ -5003,56 +5013,21 @@ components:
       - tests
       - truncated
       additionalProperties: false
-    BacktestRequestDocument:
-      type: object
-      properties:
-        since:
-          type: string
-          format: date-time
-          description: Only cases opened at or after.
-        until:
-          type: string
-          format: date-time
-          description: Only cases opened before.
-        limit:
-          type: integer
-          default: 10000
-          minimum: 1
-          maximum: 200000
-          description: Of cases, newest first.
-        policy:
-          $ref: '#/components/schemas/PolicyDocument'
-        tests:
-          type: object
-          description: By name.
-          additionalProperties:
-            $ref: '#/components/schemas/TestDocument'
-        proposal:
-          type: string
-          description: The id of one whose drafts to run, in place of those two.
-        costs:
-          type: object
-          description: By action, then hypothesis.
-          additionalProperties:
-            type: object
-            additionalProperties:
-              type: number
-      additionalProperties: false
     BacktestSide:
       type: object
       properties:
         actions:
           type: object
-          description: Cases by the action advised.
           additionalProperties:
             type: integer
+          description: Cases by the action advised.
         outcomes:
           type: object
-          description: Labelled cases by action, then outcome.
           additionalProperties:
             type: object
             additionalProperties:
               type: integer
+          description: Labelled cases by action, then outcome.
         false_alarms:
           type: integer
           description: Labelled cases given an action that is meant for another hypothesis.
@@ -5075,17 +5050,6 @@ components:
       - log_loss
       - misses
       - outcomes
-      additionalProperties: false
-    Advice:
-      type: object
-      properties:
-        action:
-          type: string
-        probability:
-          type: number
-      required:
-      - action
-      - probability
       additionalProperties: false
     BacktestChange:
       type: object
@@ -5138,17 +5102,17 @@ components:
           type: integer
         changes:
           type: array
-          description: The newest 1,000.
           items:
             $ref: '#/components/schemas/BacktestChange'
+          description: The newest 1,000.
         skipped:
           type: integer
           description: Cases that the drafts cannot weigh.
         skips:
           type: array
-          description: The newest 1,000.
           items:
             $ref: '#/components/schemas/BacktestSkip'
+          description: The newest 1,000.
       required:
       - after
       - before
@@ -5160,6 +5124,258 @@ components:
       - skipped
       - skips
       - truncated
+      additionalProperties: false
+    BacktestDocument:
+      type: object
+      properties:
+        since:
+          type: string
+          format: date-time
+          description: Only cases opened at or after.
+        until:
+          type: string
+          format: date-time
+          description: Only cases opened before.
+        limit:
+          type: integer
+          default: 10000
+          minimum: 1
+          maximum: 200000
+          description: Of cases, newest first.
+        policy:
+          $ref: '#/components/schemas/PolicyDocument'
+        tests:
+          type: object
+          description: By name.
+          additionalProperties:
+            $ref: '#/components/schemas/TestDocument'
+        proposal:
+          type: string
+          description: The id of one whose drafts to run, in place of those two.
+        costs:
+          type: object
+          description: By action, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+      additionalProperties: false
+    Scores:
+      type: object
+      properties:
+        log_loss:
+          type:
+          - number
+          - 'null'
+          description: Natural. Lower is better.
+        brier:
+          type:
+          - number
+          - 'null'
+          description: From 0 to 1 for two hypotheses, and to 2 for more.
+        sure:
+          type: integer
+          description: Cases with a hypothesis rated above 99%.
+        sure_but_wrong:
+          type: integer
+        reliability:
+          type: array
+          items:
+            $ref: '#/components/schemas/ReliabilityBand'
+      required:
+      - brier
+      - log_loss
+      - reliability
+      - sure
+      - sure_but_wrong
+      additionalProperties: false
+    HeldOutScores:
+      type: object
+      properties:
+        proposed:
+          $ref: '#/components/schemas/Scores'
+        plain:
+          $ref: '#/components/schemas/Scores'
+        current:
+          anyOf:
+          - $ref: '#/components/schemas/Scores'
+          - type: 'null'
+      required:
+      - current
+      - plain
+      - proposed
+      additionalProperties: false
+    ObservedRatio:
+      type: object
+      properties:
+        hypothesis:
+          type: string
+          description: The ratio is for this one against the rest.
+        likelihood_ratio:
+          type:
+          - number
+          - 'null'
+          description: As observed. Null if the cases can show none.
+        interval:
+          type:
+          - array
+          - 'null'
+          items:
+            type: number
+          description: 95%.
+        counts:
+          type: object
+          additionalProperties:
+            type: integer
+          description: By hypothesis.
+      required:
+      - counts
+      - hypothesis
+      - interval
+      - likelihood_ratio
+      additionalProperties: false
+    ProposedTest:
+      type: object
+      properties:
+        test:
+          type: string
+        cases:
+          type: integer
+        results:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/ObservedRatio'
+        kept:
+          type:
+          - string
+          - 'null'
+          description: Why activating leaves this test as it is, if it does.
+      required:
+      - cases
+      - kept
+      - results
+      - test
+      additionalProperties: false
+    ProposalReport:
+      type: object
+      properties:
+        cases:
+          type: integer
+          description: Those learned from.
+        outcomes:
+          type: object
+          additionalProperties:
+            type: integer
+        model:
+          type: string
+          enum:
+          - plain
+          - damped
+          - network
+        prior:
+          $ref: '#/components/schemas/PriorDocument'
+        notes:
+          type: array
+          items:
+            type: string
+        held_out:
+          $ref: '#/components/schemas/HeldOutScores'
+        tests:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProposedTest'
+        overlaps:
+          type: array
+          items:
+            $ref: '#/components/schemas/OverlappingPair'
+          description: The closest first.
+        left_out:
+          type: object
+          additionalProperties:
+            type: string
+          description: Columns and tests, each with the reason.
+      required:
+      - cases
+      - held_out
+      - left_out
+      - model
+      - notes
+      - outcomes
+      - overlaps
+      - prior
+      - tests
+      additionalProperties: false
+    ProposalDrafts:
+      type: object
+      properties:
+        tests:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/TestDocument'
+        policy:
+          $ref: '#/components/schemas/PolicyDocument'
+      required:
+      - policy
+      - tests
+      additionalProperties: false
+    Proposal:
+      type: object
+      properties:
+        id:
+          type: string
+        policy:
+          type: string
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - ready
+          - refused
+          - failed
+          - activated
+        source:
+          type: string
+          description: The table's name, or `stored outcomes`.
+        created_at:
+          type: string
+          format: date-time
+        created_by:
+          type: string
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it was refused, or failed.
+        policy_version:
+          type:
+          - integer
+          - 'null'
+          description: The one that activating it made.
+        labelling:
+          anyOf:
+          - $ref: '#/components/schemas/Labelling'
+          - type: 'null'
+        report:
+          anyOf:
+          - $ref: '#/components/schemas/ProposalReport'
+          - type: 'null'
+        drafts:
+          anyOf:
+          - $ref: '#/components/schemas/ProposalDrafts'
+          - type: 'null'
+      required:
+      - created_at
+      - created_by
+      - drafts
+      - id
+      - labelling
+      - policy
+      - policy_version
+      - reason
+      - report
+      - source
+      - status
       additionalProperties: false
     ColumnDocument:
       type: object
@@ -5223,7 +5439,7 @@ components:
       - outcomes
       - tests
       additionalProperties: false
-    ProposalRequestDocument:
+    ProposalDocument:
       type: object
       properties:
         since:
@@ -5244,224 +5460,6 @@ components:
           description: The outcome that a new policy's probability is of.
         table:
           $ref: '#/components/schemas/TableDocument'
-      additionalProperties: false
-    Scores:
-      type: object
-      properties:
-        log_loss:
-          type:
-          - number
-          - 'null'
-          description: Natural. Lower is better.
-        brier:
-          type:
-          - number
-          - 'null'
-          description: From 0 to 1 for two hypotheses, and to 2 for more.
-        sure:
-          type: integer
-          description: Cases with a hypothesis rated above 99%.
-        sure_but_wrong:
-          type: integer
-        reliability:
-          type: array
-          items:
-            $ref: '#/components/schemas/ReliabilityBand'
-      required:
-      - brier
-      - log_loss
-      - reliability
-      - sure
-      - sure_but_wrong
-      additionalProperties: false
-    HeldOutScores:
-      type: object
-      properties:
-        proposed:
-          $ref: '#/components/schemas/Scores'
-        plain:
-          $ref: '#/components/schemas/Scores'
-        current:
-          anyOf:
-          - $ref: '#/components/schemas/Scores'
-          - type: 'null'
-      required:
-      - current
-      - plain
-      - proposed
-      additionalProperties: false
-    ObservedRatio:
-      type: object
-      properties:
-        hypothesis:
-          type: string
-          description: The ratio is for this one against the rest.
-        likelihood_ratio:
-          type:
-          - number
-          - 'null'
-          description: As observed. Null if the cases can show none.
-        interval:
-          type:
-          - array
-          - 'null'
-          description: 95%.
-          items:
-            type: number
-        counts:
-          type: object
-          description: By hypothesis.
-          additionalProperties:
-            type: integer
-      required:
-      - counts
-      - hypothesis
-      - interval
-      - likelihood_ratio
-      additionalProperties: false
-    ProposedTest:
-      type: object
-      properties:
-        test:
-          type: string
-        cases:
-          type: integer
-        results:
-          type: object
-          additionalProperties:
-            $ref: '#/components/schemas/ObservedRatio'
-        kept:
-          type:
-          - string
-          - 'null'
-          description: Why activating leaves this test as it is, if it does.
-      required:
-      - cases
-      - kept
-      - results
-      - test
-      additionalProperties: false
-    ProposalReport:
-      type: object
-      properties:
-        cases:
-          type: integer
-          description: Those learned from.
-        outcomes:
-          type: object
-          additionalProperties:
-            type: integer
-        model:
-          type: string
-          enum:
-          - plain
-          - damped
-          - network
-        prior:
-          type: object
-          additionalProperties: {}
-        notes:
-          type: array
-          items:
-            type: string
-        held_out:
-          $ref: '#/components/schemas/HeldOutScores'
-        tests:
-          type: array
-          items:
-            $ref: '#/components/schemas/ProposedTest'
-        overlaps:
-          type: array
-          description: The closest first.
-          items:
-            $ref: '#/components/schemas/OverlappingPair'
-        left_out:
-          type: object
-          description: Columns and tests, each with the reason.
-          additionalProperties:
-            type: string
-      required:
-      - cases
-      - held_out
-      - left_out
-      - model
-      - notes
-      - outcomes
-      - overlaps
-      - prior
-      - tests
-      additionalProperties: false
-    ProposalDrafts:
-      type: object
-      properties:
-        tests:
-          type: object
-          additionalProperties: {}
-        policy:
-          type: object
-          additionalProperties: {}
-      required:
-      - policy
-      - tests
-      additionalProperties: false
-    Proposal:
-      type: object
-      properties:
-        id:
-          type: string
-        policy:
-          type: string
-        status:
-          type: string
-          enum:
-          - queued
-          - running
-          - ready
-          - refused
-          - failed
-          - activated
-        source:
-          type: string
-          description: The table's name, or `stored outcomes`.
-        created_at:
-          type: string
-          format: date-time
-        created_by:
-          type: string
-        reason:
-          type:
-          - string
-          - 'null'
-          description: Why it was refused, or failed.
-        policy_version:
-          type:
-          - integer
-          - 'null'
-          description: The one that activating it made.
-        labelling:
-          anyOf:
-          - $ref: '#/components/schemas/Labelling'
-          - type: 'null'
-        report:
-          anyOf:
-          - $ref: '#/components/schemas/ProposalReport'
-          - type: 'null'
-        drafts:
-          anyOf:
-          - $ref: '#/components/schemas/ProposalDrafts'
-          - type: 'null'
-      required:
-      - created_at
-      - created_by
-      - drafts
-      - id
-      - labelling
-      - policy
-      - policy_version
-      - reason
-      - report
-      - source
-      - status
       additionalProperties: false
     ProposalSummary:
       type: object
@@ -5634,8 +5632,8 @@ components:
           type:
           - object
           - 'null'
-          description: For the configuration.
           additionalProperties: {}
+          description: For the configuration.
         after:
           type:
           - object
@@ -5669,27 +5667,6 @@ components:
       - items
       - next
       additionalProperties: false
-    NewKeyDocument:
-      type: object
-      properties:
-        name:
-          type: string
-        role:
-          type: string
-          enum:
-          - auditor
-          - reporter
-          - reviewer
-          - admin
-        sources:
-          type: array
-          description: The only sources, besides its name, it may report as.
-          items:
-            type: string
-      required:
-      - name
-      - role
-      additionalProperties: false
     CreatedKey:
       type: object
       properties:
@@ -5720,6 +5697,27 @@ components:
       - name
       - role
       - sources
+      additionalProperties: false
+    NewKeyDocument:
+      type: object
+      properties:
+        name:
+          type: string
+        role:
+          type: string
+          enum:
+          - auditor
+          - reporter
+          - reviewer
+          - admin
+        sources:
+          type: array
+          description: The only sources, besides its name, it may report as.
+          items:
+            type: string
+      required:
+      - name
+      - role
       additionalProperties: false
     Key:
       type: object
@@ -5764,15 +5762,6 @@ components:
       - items
       - next
       additionalProperties: false
-    NewWebhookDocument:
-      type: object
-      properties:
-        url:
-          type: string
-          description: Receives `decision.changed`.
-      required:
-      - url
-      additionalProperties: false
     CreatedWebhook:
       type: object
       properties:
@@ -5798,6 +5787,15 @@ components:
       - id
       - pending
       - secret
+      - url
+      additionalProperties: false
+    NewWebhookDocument:
+      type: object
+      properties:
+        url:
+          type: string
+          description: Receives `decision.changed`.
+      required:
       - url
       additionalProperties: false
     Webhook:
@@ -5839,14 +5837,59 @@ components:
       - items
       - next
       additionalProperties: false
+    DecisionChange:
+      type: object
+      properties:
+        case:
+          type: string
+        seq:
+          type: integer
+        policy:
+          type: string
+        policy_version:
+          type: integer
+        previous_action:
+          type: string
+        action:
+          type: string
+        probability:
+          type: number
+        decision:
+          $ref: '#/components/schemas/Decision'
+      required:
+      - action
+      - case
+      - decision
+      - policy
+      - policy_version
+      - previous_action
+      - probability
+      - seq
+      additionalProperties: false
+    DecisionChanged:
+      type: object
+      properties:
+        type:
+          type: string
+          enum:
+          - decision.changed
+        timestamp:
+          type: string
+          format: date-time
+        data:
+          $ref: '#/components/schemas/DecisionChange'
+      required:
+      - data
+      - timestamp
+      - type
+      additionalProperties: false
     UndeliveredEvent:
       type: object
       properties:
         id:
           type: string
         event:
-          type: object
-          additionalProperties: {}
+          $ref: '#/components/schemas/DecisionChanged'
         status:
           type: string
           enum:

@@ -13,7 +13,7 @@ from deciban.api.errors import problem_response
 from deciban.api.observing import observed
 from deciban.api.resources import all_routes
 from deciban.settings import Settings
-from deciban.ui import pages
+from deciban.ui import site
 from deciban.workers import serving
 from deciban.workers.supervisor import supervise
 
@@ -25,7 +25,7 @@ def create_app(service: Service) -> Flask:
     for route in all_routes():
         routing.install(app, service, route)
     documentation.install(app)
-    pages.install(app, service)
+    site.install(app, service)
     app.add_url_rule("/", "home", lambda: redirect("/ui/"))
     app.register_error_handler(Exception, problem_response)
     app.wsgi_app = observed(app.wsgi_app)  # type: ignore[assignment]

@@ -7,19 +7,57 @@
 Keyword arguments are the API's own fields and filters, and those given as None are left out.
 """
 
+from __future__ import annotations
+
 import ipaddress
 import json
 import os
 import random
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NotRequired, Self, TypedDict, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, final
 from urllib.parse import quote, urlsplit
 
 import requests
+
+# Replies have the types that the service builds them from. Nothing here is needed at run time.
+if TYPE_CHECKING:
+    from typing import NotRequired, TypedDict
+
+    from deciban.actions.access.keys import CreatedKey, KeyView
+    from deciban.actions.cases.evaluation import EvaluationReply
+    from deciban.actions.cases.evidence import EvidenceReply
+    from deciban.actions.cases.explanations import CaseExplanation
+    from deciban.actions.cases.history import StepView
+    from deciban.actions.cases.lifecycle import DecisionReply, OutcomeReply
+    from deciban.actions.cases.replies import CaseView
+    from deciban.actions.cases.report_lists import ListedReport
+    from deciban.actions.cases.retractions import RetractionReply
+    from deciban.actions.catalog.publishing import ConfigurationReply, DryRun
+    from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest
+    from deciban.api.batches import BulkReply
+    from deciban.schemas.problems import ProblemDocument
+
+    class _BatchItem(TypedDict):
+        status: int
+
+    # Being final lets a type checker tell these from a problem by `"detail" in item`.
+    @final
+    class EvidenceItem(EvidenceReply, _BatchItem): ...
+
+    @final
+    class OutcomeItem(OutcomeReply, _BatchItem): ...
+
+    @final
+    class EvaluationItem(EvaluationReply, _BatchItem): ...
+
+    class Refusal(ProblemDocument):
+        done: NotRequired[BulkReply]
+        """What a bulk change did before it stopped."""
+
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 REPORTS_A_BATCH = 2000
@@ -27,59 +65,7 @@ FIRST_WAIT, LONGEST_WAIT = 0.25, 30.0
 # The first two were turned away unread. After the others, the work may have been done.
 NOT_STARTED, MAYBE_DONE = (429, 503), (502, 504)
 
-Document = dict[str, Any]
 Item = TypeVar("Item")
-
-
-class Decision(TypedDict):
-    action: str
-    threshold: float | None
-    robust: bool | None
-    hypothesis: NotRequired[str]
-    conflict: NotRequired[bool]
-
-
-class Assessment(TypedDict):
-    probability: float
-    log_odds: float
-    probabilities: dict[str, float]
-    range: list[float] | None
-    naive_probability: float
-    decision: Decision
-    assumed: dict[str, str]
-
-
-class CaseSummary(Assessment):
-    id: str
-    policy: str
-    policy_version: int
-    status: str
-    seq: int
-
-
-class Case(CaseSummary):
-    flags: list[str]
-    report_count: int
-    segment: str | None
-    prior: Document | None
-    details: Document | None
-    decided: Document | None
-    outcome: str | None
-    token: str
-    opened_at: str
-    updated_at: str
-
-
-class Evaluation(Assessment):
-    policy: str
-    policy_version: int
-    reports: list[Document]
-
-
-class Reply(TypedDict):
-    reports: list[Document]
-    case: CaseSummary
-    receipt: Document
 
 
 class DecibanError(Exception):
@@ -93,11 +79,11 @@ class Unreachable(DecibanError):
 class Problem(DecibanError):
     """The service refused. `problem` is its RFC 9457 document."""
 
-    def __init__(self, problem: Document) -> None:
+    def __init__(self, problem: Refusal) -> None:
         super().__init__(problem)
         self.problem = problem
-        self.status: int = problem.get("status", 500)
-        self.errors: list[dict[str, str]] = problem.get("errors", [])
+        self.status = problem.get("status", 500)
+        self.errors = problem.get("errors", [])
 
     def __str__(self) -> str:
         summary = self.problem.get("detail") or self.problem.get("title") or f"HTTP {self.status}"
@@ -138,100 +124,121 @@ class Client:
     def close(self) -> None:
         self._session.close()
 
-    def put_test(self, name: str, test: Mapping[str, Any], *, dry_run: bool = False) -> Document:
-        return self.call("PUT", route("tests", name), test, dry_run=dry_run or None)
+    def put_test(
+        self, name: str, test: Mapping[str, object], *, dry_run: bool = False
+    ) -> PublishedTest | DryRun:
+        reply = self.call("PUT", route("tests", name), test, dry_run=dry_run or None)
+        return cast("PublishedTest | DryRun", reply)
 
     def put_policy(
-        self, name: str, policy: Mapping[str, Any], *, dry_run: bool = False
-    ) -> Document:
-        return self.call("PUT", route("policies", name), policy, dry_run=dry_run or None)
+        self, name: str, policy: Mapping[str, object], *, dry_run: bool = False
+    ) -> PublishedPolicy | DryRun:
+        reply = self.call("PUT", route("policies", name), policy, dry_run=dry_run or None)
+        return cast("PublishedPolicy | DryRun", reply)
 
-    def apply(self, configuration: Mapping[str, Any], *, dry_run: bool = False) -> Document:
+    def apply(
+        self, configuration: Mapping[str, object], *, dry_run: bool = False
+    ) -> ConfigurationReply:
         """Publish `tests` and `policies`, each by name, all or none."""
         path, query = route("configuration"), {"dry_run": dry_run}
-        return _document(self.send("POST", path, configuration, query=query, safe=True))
+        return cast(
+            "ConfigurationReply",
+            _json(self.send("POST", path, configuration, query=query, safe=True)),
+        )
 
-    def test(self, name: str) -> Document:
-        return self.call("GET", route("tests", name))
+    def test(self, name: str) -> PublishedTest:
+        return cast("PublishedTest", self.call("GET", route("tests", name)))
 
-    def policy(self, name: str) -> Document:
-        return self.call("GET", route("policies", name))
+    def policy(self, name: str) -> PublishedPolicy:
+        return cast("PublishedPolicy", self.call("GET", route("policies", name)))
 
-    def tests(self) -> Iterator[Document]:
+    def tests(self) -> Iterator[PublishedTest]:
         return self.pages(route("tests"))
 
-    def policies(self) -> Iterator[Document]:
+    def policies(self) -> Iterator[PublishedPolicy]:
         return self.pages(route("policies"))
 
-    def open_case(self, case: str, policy: str, **fields: Any) -> Case:
+    def open_case(self, case: str, policy: str, **fields: object) -> CaseView:
         body = {"id": case, "policy": policy, **fields}
-        return cast(Case, self._post(route("cases"), body, safe=True))
+        return cast("CaseView", self._post(route("cases"), body, safe=True))
 
-    def case(self, case: str, *, as_of: datetime | int | str | None = None) -> Case:
-        return cast(Case, self.call("GET", route("cases", case), as_of=as_of))
+    def case(self, case: str, *, as_of: datetime | int | str | None = None) -> CaseView:
+        return cast("CaseView", self.call("GET", route("cases", case), as_of=as_of))
 
-    def cases(self, **filters: Any) -> Iterator[Case]:
-        return cast(Iterator[Case], self.pages(route("cases"), **filters))
+    def cases(self, **filters: object) -> Iterator[CaseView]:
+        return self.pages(route("cases"), **filters)
 
-    def evidence(self, case: str) -> Iterator[Document]:
+    def evidence(self, case: str) -> Iterator[ListedReport]:
         return self.pages(route("cases", case, "evidence"))
 
-    def history(self, case: str) -> Iterator[Document]:
+    def history(self, case: str) -> Iterator[StepView]:
         return self.pages(route("cases", case, "history"))
 
-    def explanation(self, case: str, **options: Any) -> Document:
-        return self.call("GET", route("cases", case, "explanation"), **options)
+    def explanation(self, case: str, **options: object) -> CaseExplanation:
+        reply = self.call("GET", route("cases", case, "explanation"), **options)
+        return cast("CaseExplanation", reply)
 
-    def report(self, case: str, test: str, result: str | None = None, **fields: Any) -> Reply:
+    def report(
+        self, case: str, test: str, result: str | None = None, **fields: object
+    ) -> EvidenceReply:
         """Send one report, with a `result` or a `value`. It gets an `id` if it has none."""
         return self._send_evidence(case, {"test": test, "result": result, **fields})
 
-    def report_findings(self, case: str, findings: Mapping[str, Any], **fields: Any) -> Reply:
+    def report_findings(
+        self, case: str, findings: Mapping[str, str | float], **fields: object
+    ) -> EvidenceReply:
         """Send one source's results by test, all or nothing."""
         return self._send_evidence(case, {"findings": dict(findings), **fields})
 
-    def report_batch(self, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+    def report_batch(
+        self, items: Iterable[Mapping[str, object]]
+    ) -> list[EvidenceItem | ProblemDocument]:
         """Send reports that each name their `case`. A bad item fails alone: check each `status`."""
         return self._batch(route("evidence", "batch"), map(_with_id, items))
 
-    def retract(self, case: str, report: str, reason: str, **fields: Any) -> Document:
+    def retract(self, case: str, report: str, reason: str, **fields: object) -> RetractionReply:
         path = route("cases", case, "evidence", report, "retraction")
-        return self._post(path, {"reason": reason, **fields})
+        return cast("RetractionReply", self._post(path, {"reason": reason, **fields}))
 
-    def decide(self, case: str, action: str, seq: int, **fields: Any) -> Document:
+    def decide(self, case: str, action: str, seq: int, **fields: object) -> DecisionReply:
         body = {"action": action, "seq": seq, **fields}
-        return self._post(route("cases", case, "decision"), body, safe=True)
+        return cast("DecisionReply", self._post(route("cases", case, "decision"), body, safe=True))
 
-    def outcome(self, case: str, hypothesis: str) -> Document:
-        return self._post(route("cases", case, "outcome"), {"hypothesis": hypothesis}, safe=True)
+    def outcome(self, case: str, hypothesis: str) -> OutcomeReply:
+        body = {"hypothesis": hypothesis}
+        return cast("OutcomeReply", self._post(route("cases", case, "outcome"), body, safe=True))
 
-    def outcome_batch(self, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+    def outcome_batch(
+        self, items: Iterable[Mapping[str, object]]
+    ) -> list[OutcomeItem | ProblemDocument]:
         return self._batch(route("outcomes", "batch"), items)
 
-    def evaluate(self, policy: str, **fields: Any) -> Evaluation:
+    def evaluate(self, policy: str, **fields: object) -> EvaluationReply:
         """Weigh `findings` or `evidence` and store nothing."""
         body = {"policy": policy, **fields}
-        return cast(Evaluation, self._post(route("evaluate"), body, safe=True))
+        return cast("EvaluationReply", self._post(route("evaluate"), body, safe=True))
 
-    def evaluate_batch(self, policy: str, items: Iterable[Mapping[str, Any]]) -> list[Document]:
+    def evaluate_batch(
+        self, policy: str, items: Iterable[Mapping[str, object]]
+    ) -> list[EvaluationItem | ProblemDocument]:
         return self._batch(route("evaluate", "batch"), items, policy=policy)
 
-    def retract_matching(self, reason: str, **filters: Any) -> Document:
+    def retract_matching(self, reason: str, **filters: object) -> BulkReply:
         return self._bulk(route("retractions"), {"reason": reason, **filters})
 
-    def reweigh(self, reason: str, **filters: Any) -> Document:
+    def reweigh(self, reason: str, **filters: object) -> BulkReply:
         return self._bulk(route("reweighings"), {"reason": reason, **filters})
 
-    def create_key(self, name: str, role: str, **fields: Any) -> Document:
-        return self._post(route("keys"), {"name": name, "role": role, **fields})
+    def create_key(self, name: str, role: str, **fields: object) -> CreatedKey:
+        return cast("CreatedKey", self._post(route("keys"), {"name": name, "role": role, **fields}))
 
-    def keys(self) -> Iterator[Document]:
+    def keys(self) -> Iterator[KeyView]:
         return self.pages(route("keys"))
 
     def revoke_key(self, name: str) -> None:
         self.call("DELETE", route("keys", name))
 
-    def pages(self, path: str, **query: Any) -> Iterator[Document]:
+    def pages(self, path: str, **query: object) -> Iterator[Any]:
         """Every item of a list, fetched a page at a time as it is needed."""
         while True:
             page = self.call("GET", path, **query)
@@ -241,18 +248,18 @@ class Client:
             query["cursor"] = page["next"]
 
     def call(
-        self, method: str, path: str, body: Mapping[str, Any] | None = None, /, **query: Any
-    ) -> Document:
+        self, method: str, path: str, body: Mapping[str, object] | None = None, /, **query: object
+    ) -> Any:
         """Any JSON call, such as `call("GET", route("webhooks"))`."""
-        return _document(self.send(method, path, body, query=query))
+        return _json(self.send(method, path, body, query=query))
 
     def send(
         self,
         method: str,
         path: str,
-        body: Mapping[str, Any] | None = None,
+        body: Mapping[str, object] | None = None,
         *,
-        query: Mapping[str, Any] | None = None,
+        query: Mapping[str, object] | None = None,
         safe: bool = False,
         stream: bool = False,
     ) -> requests.Response:
@@ -291,17 +298,16 @@ class Client:
             time.sleep(min(wait, LONGEST_WAIT))
             attempt += 1
 
-    def _post(self, path: str, fields: Mapping[str, Any], *, safe: bool = False) -> Document:
-        return _document(self.send("POST", path, _given(fields), safe=safe))
+    def _post(self, path: str, fields: Mapping[str, object], *, safe: bool = False) -> Any:
+        return _json(self.send("POST", path, _given(fields), safe=safe))
 
-    def _send_evidence(self, case: str, fields: Document) -> Reply:
-        return cast(
-            Reply, self._post(route("cases", case, "evidence"), _with_id(fields), safe=True)
-        )
+    def _send_evidence(self, case: str, fields: Mapping[str, object]) -> EvidenceReply:
+        path = route("cases", case, "evidence")
+        return cast("EvidenceReply", self._post(path, _with_id(fields), safe=True))
 
     def _batch(
-        self, path: str, items: Iterable[Mapping[str, Any]], **shared: Any
-    ) -> list[Document]:
+        self, path: str, items: Iterable[Mapping[str, object]], **shared: object
+    ) -> list[Any]:
         replies = []
         for chunk in in_batches(map(_given, items), _reports_in):
             some = self._post(path, {**shared, "items": chunk}, safe=True)["items"]
@@ -313,9 +319,9 @@ class Client:
             replies += some
         return replies
 
-    def _bulk(self, path: str, fields: Document) -> Document:
+    def _bulk(self, path: str, fields: Mapping[str, object]) -> BulkReply:
         """These replies stream, so a failure part of the way comes after the status 200."""
-        reply = self._post(path, fields)
+        reply: BulkReply = self._post(path, fields)
         if not reply["complete"]:
             raise Problem({**reply.pop("problem"), "done": reply})
         return reply
@@ -326,15 +332,15 @@ class Client:
         return request
 
     def _problem(self, response: requests.Response) -> Problem:
-        problem: Document = {"status": response.status_code}
+        problem: dict[str, object] = {"status": response.status_code}
         if response.headers.get("Content-Type", "").startswith("application/problem+json"):
-            problem |= _document(response)
+            problem |= _json(response)
         else:
             status = f"{response.status_code} {response.reason}"
             problem["detail"] = f"{self.url} replied {status}, and not as Deciban does."
         if response.status_code == 401 and not self._key:
             problem["detail"] = f"No API key was found for {self.url}. Set DECIBAN_API_KEY."
-        return Problem(problem)
+        return Problem(cast("Refusal", problem))
 
     def _no_reply(self, error: BaseException) -> str:
         while cause := error.__cause__ or error.__context__:
@@ -365,22 +371,23 @@ def in_batches(items: Iterable[Item], reports_in: Callable[[Item], int]) -> Iter
         yield batch
 
 
-def _document(response: requests.Response) -> Document:
+def _json(response: requests.Response) -> Any:
     try:
-        return cast(Document, response.json()) if response.status_code != 204 else {}
+        return response.json() if response.status_code != 204 else {}
     except requests.RequestException as error:
         raise Unreachable(f"The reply from {response.url} is not whole JSON.") from error
 
 
-def _given(fields: Mapping[str, Any]) -> Document:
+def _given(fields: Mapping[str, object]) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _reports_in(item: Document) -> int:
-    return len(item.get("findings") or item.get("evidence") or ()) or 1
+def _reports_in(item: Mapping[str, object]) -> int:
+    reports = item.get("findings") or item.get("evidence")
+    return len(reports) if reports and isinstance(reports, Sized) else 1
 
 
-def _with_id(fields: Mapping[str, Any]) -> Document:
+def _with_id(fields: Mapping[str, object]) -> dict[str, object]:
     """The id is chosen once, before any retry, so that the service can tell a resend."""
     return {"id": secrets.token_hex(8), **_given(fields)}
 

@@ -2,8 +2,11 @@
 
 from itertools import count
 
+import pytest
 from pytest import approx
 
+from deciban.actions.trail.live_check import check_database
+from deciban.audit.verifier import VerificationError
 from deciban.schemas import limits
 from deciban.storage.database import Unavailable
 from tests.support.api import case_path, flags
@@ -219,3 +222,18 @@ def test_a_batch_cut_short_by_the_database_says_which_items_were_not_stored(read
     statuses = [item["status"] for item in ready.post("/v1/evidence/batch", body)["items"]]
     assert statuses == [201] * 500 + [503] * 2
     ready.post("/v1/evidence/batch", body, status=503)
+
+
+def test_a_flag_that_a_copy_brings_about_is_on_the_case_too(ready):
+    ready.put_test("c")
+    ready.put_test("d")
+    ready.report(test="c", source="t")
+    ready.report(test="d", source="s", origin="p")
+    ready.report(test="d", source="t", origin="p")
+    assert flags(ready.evidence()[1]) == ["shared_source"]
+    assert ready.case()["flags"] == ["duplicate", "shared_source"]
+    assert [case["id"] for case in ready.items("/v1/cases", flag="shared_source")] == ["c1"]
+    ready.sql("UPDATE cases SET flags = 1")
+    ready.seal()
+    with pytest.raises(VerificationError, match="/flags"):
+        check_database(ready.service, ready.signing_key.verifier, None)

@@ -12,6 +12,7 @@ from deciban.api.resources import all_routes
 from deciban.cli.main import main
 from deciban.client import Client
 from deciban.schemas import limits
+from deciban.schemas.requests import schema_of
 from tests.support.manual import PAGES, ROOT, assert_shows, blocks
 
 MANUAL = "\n".join(page.read_text() for page in PAGES)
@@ -24,7 +25,7 @@ def test_the_openapi_file_is_what_the_code_generates():
 
 def test_every_example_in_the_openapi_document_is_valid():
     for route in all_routes():
-        assert not route.body or route.body().validate(route.example) == {}, route.path
+        assert not route.body or schema_of(route.body).validate(route.example) == {}, route.path
 
 
 def test_the_api_reference_loads_only_from_this_server(api):

@@ -12,7 +12,7 @@ from pytest import approx
 
 from deciban.actions.trail.live_check import check_database
 from deciban.settings import Settings
-from tests.support.api import ADMIN_KEY
+from tests.support.api import ADMIN_KEY, flags
 from tests.support.local import LocalApi
 
 # `fresh` counts each origin, `same` only the strongest, `state` the latest, and `brief` expires.
@@ -74,6 +74,7 @@ class Operations(RuleBasedStateMachine):
             model.strength.setdefault(test, self.strength[test])
             model.reports[str(serial)] = test, result, origin, self.now - age + serial * 1e-6
             fields = {"test": test, "result": result, "origin": origin, "id": str(serial)}
+            fields["source"] = "st"[serial % 2]
             items.append(
                 {"case": case, "policy": "fraud", "observed_at": self.api.time(-age), **fields}
             )
@@ -84,7 +85,7 @@ class Operations(RuleBasedStateMachine):
     def resend(self, pick):
         if self.sent:
             item, first = self.sent[pick % len(self.sent)]
-            assert self.api.report(**item, source="admin", status=200) | {"status": 201} == first
+            assert self.api.report(**item, status=200) | {"status": 201} == first
 
     @rule(pick=st.integers(0, 99))
     def retract(self, pick):
@@ -128,6 +129,12 @@ class Operations(RuleBasedStateMachine):
     def the_service_agrees_with_the_model(self):
         served = {case["id"]: case["log_odds"] for case in self.api.items("/v1/cases")}
         assert served == approx({id_: m.log_odds(self.now) for id_, m in self.cases.items()})
+
+    @invariant()
+    def a_case_has_the_flags_of_its_standing_reports(self):
+        for case in self.api.items("/v1/cases"):
+            standing = [r for r in self.api.evidence(case["id"]) if r["status"] == "standing"]
+            assert set(case["flags"]) == {kind for report in standing for kind in flags(report)}
 
     def teardown(self):
         with closing(self.api.service.database):

@@ -21,7 +21,11 @@ def make_evidence(policy, tests, reports=()):
     """Each report is (test, result, origin), and may add an observed time."""
     evidence = Evidence(policy, policy.prior, {t.key: t.fitted(policy.hypotheses) for t in tests})
     for number, (test, result, origin, *time) in enumerate(reports, start=1):
-        evidence.add(Report(number, str(number), test, result, origin, origin, *time), now=0)
+        evidence.add(
+            evidence.tests[test],
+            Report(number, str(number), test, result, origin, origin, *time),
+            now=0,
+        )
     return evidence
 
 

@@ -3,8 +3,9 @@ import math
 
 import pytest
 
-from deciban.schemas.policies import PolicySchema
-from deciban.schemas.problems import Problem, load
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import load
+from deciban.weighing.documents import PolicyDocument
 from deciban.weighing.joint import Joint
 from tests.support.api import POLICY
 
@@ -65,4 +66,4 @@ def test_a_malformed_model_is_refused_with_the_cause(path, value, cause):
         holder = holder[part]
     holder[path[-1]] = value
     with pytest.raises(Problem, match=cause):
-        load(PolicySchema(), POLICY | {"joint": model})
+        load(PolicyDocument, POLICY | {"joint": model})

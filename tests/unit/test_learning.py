@@ -40,7 +40,7 @@ def test_tests_that_fail_together_weigh_what_they_truly_do(planted):
     together = probability(choice, t0="positive", t1="positive", t2="positive")
     assert together == pytest.approx(truth, abs=0.08)
     assert probability(choice, t3="positive", t4="positive", t5="positive") > 0.98
-    assert choice.held_out["proposed"]["log_loss"] < choice.held_out["plain"]["log_loss"]
+    assert choice.scores["log_loss"] < choice.plain_scores["log_loss"]
 
 
 def test_a_lone_finding_weighs_its_own_ratio(planted):
@@ -73,9 +73,9 @@ def test_independent_tests_are_simply_multiplied():
 def test_what_no_test_shows_alone_is_learned_from_two():
     codes = np.random.default_rng(0).integers(2, size=(300, 3)).astype(np.int16)
     history = replace(simulate(300, tests=3), codes=codes, outcomes=codes[:, 0] ^ codes[:, 1])
-    held_out = choose(history).held_out
-    assert held_out["plain"]["log_loss"] > 0.65
-    assert held_out["proposed"]["log_loss"] < 0.1
+    choice = choose(history)
+    assert choice.plain_scores["log_loss"] > 0.65
+    assert choice.scores["log_loss"] < 0.1
 
 
 def test_too_little_data_gets_a_simpler_model_that_is_still_not_overconfident():

@@ -5,8 +5,8 @@ import pytest
 
 from deciban.cli.learn.reading import read_table
 from deciban.cli.tables import Table, TableError
-from deciban.schemas.learning import TableSchema
-from deciban.schemas.problems import load
+from deciban.schemas.learning import TableDocument
+from deciban.schemas.requests import load
 
 ROWS = 200
 RANDOM = np.random.default_rng(0)
@@ -22,7 +22,7 @@ def read(tmp_path):
         )
         file = tmp_path / "t.csv"
         file.write_text(text or "\n".join(";".join(row) for row in [columns, *rows]))
-        return load(TableSchema(), read_table(Table(file), file.name, published))
+        return load(TableDocument, read_table(Table(file), file.name, published))
 
     return read
 

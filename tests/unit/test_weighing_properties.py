@@ -86,7 +86,9 @@ def test_a_supporting_report_never_lowers_the_probability():
         evidence = make_evidence(policy, tests, reports)
         for number in range(20, 25):
             test, result, origin, _ = another()
-            step = evidence.add(Report(number, "", test, result, origin, origin), now=0)
+            step = evidence.add(
+                evidence.tests[test], Report(number, "", test, result, origin, origin), now=0
+            )
             if step.likelihood_ratio > 1:
                 supporting += 1
                 assert step.applied_ratio >= 1 - 1e-12
@@ -99,7 +101,9 @@ def test_the_steps_multiply_out_to_the_posterior():
         evidence = make_evidence(policy, tests)
         log_odds = evidence.weighing.log_odds
         for number, (test, result, origin, time) in enumerate(reports, start=1):
-            step = evidence.add(Report(number, "", test, result, origin, origin, time), now=0)
+            step = evidence.add(
+                evidence.tests[test], Report(number, "", test, result, origin, origin, time), now=0
+            )
             log_odds += log(step.applied_ratio)
         assert log_odds == approx(evidence.weighing.log_odds, abs=1e-10)
 

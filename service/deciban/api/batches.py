@@ -1,41 +1,59 @@
 """Replies too large to build whole: batches, and sweeps over many cases."""
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Generic, NotRequired, TypedDict, TypeVar
 
 import orjson
-from flask import Response, stream_with_context
-from marshmallow import Schema
+from flask import stream_with_context
 
-from deciban.actions.cases.batches import Reply
-from deciban.actions.cases.bulk import Progress
+from deciban.actions.cases.bulk import ChangedDecision, Progress, Skip
 from deciban.api.errors import as_problem
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.replies import whole
+from deciban.api.routing import Encoded
+from deciban.schemas.problems import Problem, ProblemDocument
+
+T = TypeVar("T")
+Reply = TypeVar("Reply", bound=Mapping[str, object])
 
 _MOST_SKIPPED_SHOWN = 100
 
 
-def batch_of(schema: type[Schema]) -> Document:
-    """The shape of a batch's reply."""
-    item = type(f"{schema.__name__}Item", (schema,), {"status": whole()})
-    either = {"anyOf": [item, {"$ref": "#/components/schemas/ProblemDocument"}]}
-    items = {"type": "array", "items": either}
-    return {"type": "object", "required": ["items"], "properties": {"items": items}}
-
-
-class Item(NamedTuple):
-    """One reply of a batch, encoded."""
+@dataclass(slots=True)
+class BatchItem(Generic[Reply]):
+    """One reply of a batch, encoded with its `status`."""
 
     status: int
     text: bytes
 
     @classmethod
-    def of(cls, reply: Reply) -> "Item":
-        return cls(reply[0], _compact({"status": reply[0], **reply[1]}))
+    def of(cls, reply: Reply, status: int = 200) -> "BatchItem[Reply]":
+        return cls(status, _compact({"status": status, **reply}))
 
 
-def batch_response(size: int, replies: Iterable[tuple[int, Item | Reply | Problem]]) -> Response:
+class Batch(TypedDict, Generic[Reply]):
+    items: list[BatchItem[Reply] | ProblemDocument]
+
+
+class BulkTotals(TypedDict):
+    cases: int
+    reports: int
+    skipped: Annotated[int, "Cases that cannot move to the current versions."]
+    skipped_examples: list[Skip]
+    complete: bool
+    problem: NotRequired[ProblemDocument]
+
+
+class BulkReply(BulkTotals):
+    """Streamed as the work commits. If `complete` is false, send the request again."""
+
+    dry_run: bool
+    changes: Annotated[list[ChangedDecision], "Every case whose action changes."]
+
+
+def batch_response(
+    size: int, replies: Iterable[tuple[int, T | Problem]], encode: Callable[[T], BatchItem[Reply]]
+) -> Encoded[Batch[Reply]]:
+    """`replies` come with their places, in any order."""
     items: list[bytes | None] = [None] * size
     committed = False
     unreached = b""
@@ -44,27 +62,27 @@ def batch_response(size: int, replies: Iterable[tuple[int, Item | Reply | Proble
             if isinstance(reply, Problem):
                 items[place] = _compact(reply.document())
             else:
-                status, items[place] = reply if isinstance(reply, Item) else Item.of(reply)
-                committed |= status == 201
+                item = encode(reply)
+                items[place] = item.text
+                committed |= item.status == 201
     except Exception as error:
         if not committed:
             raise
         # Earlier chunks are stored, so the caller must be told which items were not.
         unreached = orjson.dumps(as_problem(error).document())
-    body = b'{"items":[%b]}' % b",".join([item or unreached for item in items])
-    return Response(body, content_type="application/json")
+    return Encoded(b'{"items":[%b]}' % b",".join([text or unreached for text in items]))
 
 
-def _compact(document: Document) -> bytes:
-    return memoryview(orjson.dumps(document)).tobytes()  # orjson's own buffer has room to spare
+def _compact(reply: Mapping[str, object]) -> bytes:
+    return memoryview(orjson.dumps(reply)).tobytes()  # orjson's own buffer has room to spare
 
 
-def sweep_response(dry_run: bool, sweep: Iterator[Progress]) -> Response:
+def sweep_response(dry_run: bool, sweep: Iterator[Progress]) -> Encoded[BulkReply]:
     """One JSON document, sent as the work commits, so that no time-out sees a silence."""
 
     def pieces() -> Iterator[bytes]:
         yield b'{"dry_run":%b,"changes":[' % orjson.dumps(dry_run)
-        end: Document = {"cases": 0, "reports": 0, "skipped": 0, "skipped_examples": []}
+        end = BulkTotals(cases=0, reports=0, skipped=0, skipped_examples=[], complete=False)
         comma = b""
         try:
             for progress in sweep:
@@ -80,7 +98,7 @@ def sweep_response(dry_run: bool, sweep: Iterator[Progress]) -> Response:
                     yield b" "
             end["complete"] = True
         except Exception as error:
-            end |= {"complete": False, "problem": as_problem(error).document()}
+            end["problem"] = as_problem(error).document()
         yield b"]," + orjson.dumps(end)[1:]
 
-    return Response(stream_with_context(pieces()), content_type="application/json")
+    return Encoded(stream_with_context(pieces()))

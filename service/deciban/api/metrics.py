@@ -11,11 +11,11 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from deciban.actions.service import Service
+from deciban.actions.cases.evidence import EvidenceReply
+from deciban.actions.service import Service, Written
 from deciban.actions.trail import reading as trail
 from deciban.actions.trail import sealing
 from deciban.actions.webhooks import receivers
-from deciban.schemas.problems import Document
 from deciban.storage.database import UNAVAILABLE
 
 Series = tuple[Counter, *tuple[str, ...]]
@@ -50,10 +50,11 @@ def count_request(method: str, route: str, status: str, seconds: float) -> None:
     _timer(route).observe(seconds)
 
 
-def series_of(status: int, reply: Document) -> list[Series]:
+def series_of(written: Written[EvidenceReply]) -> list[Series]:
     """What a reply to evidence counts for. A retry counts for nothing."""
-    if status != 201:
+    if not written.new:
         return []
+    reply = written.reply
     policy = reply["case"]["policy"]
     series: list[Series] = [(_ACTIONS, policy, reply["case"]["decision"]["action"])]
     for report in reply["reports"]:

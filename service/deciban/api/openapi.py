@@ -5,7 +5,8 @@ import re
 import sys
 from functools import cache
 from http import HTTPStatus
-from typing import Any
+from types import NoneType, UnionType
+from typing import Any, get_args, get_origin
 
 import orjson
 import yaml
@@ -13,10 +14,12 @@ from apispec import APISpec
 from apispec.ext.marshmallow import MarshmallowPlugin
 
 from deciban import __version__
+from deciban.actions.service import Written
 from deciban.api.resources import all_routes
-from deciban.api.routing import Route, Shape
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.replies import ProblemDocument
+from deciban.api.routing import Encoded, Route
+from deciban.api.shapes import JsonSchema, shape_of
+from deciban.schemas.problems import Problem, ProblemDocument
+from deciban.schemas.requests import schema_of
 
 _PART = re.compile(r"<(?:(\w+):)?(\w+)>")
 _PART_EXAMPLES = {"case_id": "order-1042", "version": 1}
@@ -33,7 +36,7 @@ _ERRORS = {
 
 
 @cache
-def document() -> Document:
+def document() -> JsonSchema:
     spec = APISpec(
         "Deciban",
         __version__,
@@ -43,31 +46,33 @@ def document() -> Document:
         security=[{"key": []}],
     )
     spec.components.security_scheme("key", {"type": "http", "scheme": "bearer"})
-    spec.components.schema("ProblemDocument", schema=ProblemDocument)
+    shape_of(spec, ProblemDocument)
     for status, meaning in _ERRORS.items():
         content = {"schema": "ProblemDocument", "example": Problem(status, meaning).document()}
         response = {"description": meaning, "content": {"application/problem+json": content}}
         spec.components.response(str(status), response)
     for one in all_routes():
-        spec.path(_PART.sub(r"{\2}", one.path), operations={one.method.lower(): _operation(one)})
-    plain: Document = orjson.loads(orjson.dumps(spec.to_dict()))
+        spec.path(
+            _PART.sub(r"{\2}", one.path), operations={one.method.lower(): _operation(spec, one)}
+        )
+    plain: JsonSchema = orjson.loads(orjson.dumps(spec.to_dict()))
     return plain
 
 
 def _name_of(schema: Any) -> str:
     name: str = (schema if isinstance(schema, type) else type(schema)).__name__
-    return name.replace("Schema", "Document")
+    return re.sub("(Schema|Request)$", "Document", name)
 
 
 def as_yaml() -> str:
     return yaml.safe_dump(document(), sort_keys=False, allow_unicode=True, width=100)
 
 
-def _operation(one: Route) -> Document:
+def _operation(spec: APISpec, one: Route) -> JsonSchema:
     summary, _, more = (inspect.getdoc(one.view) or "").partition("\n\n")
     parts = _PART.findall(one.path)
     errors = {503, *one.errors}
-    operation: Document = {
+    operation: JsonSchema = {
         "operationId": one.view.__name__,
         "tags": [(sys.modules[one.view.__module__].__doc__ or "").partition("\n")[0].rstrip(".")],
         "summary": summary.rstrip("."),
@@ -76,37 +81,47 @@ def _operation(one: Route) -> Document:
     if one.permission:
         more += f"\n\nRoles: {', '.join(one.permission.roles)}."
         operation["description"] = re.sub(r"(?<!\n)\n(?!\n)", " ", more).strip()
-        operation["parameters"].append({"in": "query", "schema": one.query})
+        if one.query:
+            operation["parameters"].append({"in": "query", "schema": type(schema_of(one.query))})
         errors |= {401, 403, 422}
     else:
         operation["security"] = []
     if one.body:
-        content = {"application/json": {"schema": one.body, "example": one.example}}
+        content = {
+            "application/json": {"schema": type(schema_of(one.body)), "example": one.example}
+        }
         operation["requestBody"] = {"required": True, "content": content}
         errors |= {400, 413}
-    responses: Document = {str(status): _response(status, s) for status, s in one.replies.items()}
+    responses: JsonSchema = _responses(spec, one)
     responses |= {
         str(status): str(status) for status in sorted(errors | ({404} if parts else set()))
     }
     return operation | {"responses": responses}
 
 
-def _path_parameter(converter: str, name: str) -> Document:
-    schema: Document = (
+def _path_parameter(converter: str, name: str) -> JsonSchema:
+    schema: JsonSchema = (
         {"type": "integer", "minimum": 1} if converter == "int" else {"type": "string"}
     )
     example = {"example": _PART_EXAMPLES[name]} if name in _PART_EXAMPLES else {}
     return {"name": name, "in": "path", "required": True, "schema": schema, **example}
 
 
-def _response(status: int, shape: Shape) -> Document:
-    response: dict[str, Any] = {"description": HTTPStatus(status).phrase}
-    if isinstance(shape, str):
-        response["content"] = {media: {} for media in shape.split()}
-    elif shape is not None:
-        schema = {"anyOf": shape} if isinstance(shape, list) else shape
-        response["content"] = {"application/json": {"schema": schema}}
-    return response
+def _responses(spec: APISpec, one: Route) -> JsonSchema:
+    reply, written = one.reply, get_origin(one.reply) is Written
+    if written or get_origin(reply) is Encoded:
+        (reply,) = get_args(reply)
+    replies = {204 if reply is NoneType else one.status: reply}
+    if written:  # of a choice, only the first is ever new
+        replies = {201: get_args(reply)[0] if get_origin(reply) is UnionType else reply, 200: reply}
+    responses: JsonSchema = {}
+    for status, reply in replies.items():
+        response = responses[str(status)] = JsonSchema(description=HTTPStatus(status).phrase)
+        if one.media:
+            response["content"] = {media: {} for media in one.media}
+        elif reply is not NoneType:
+            response["content"] = {"application/json": {"schema": shape_of(spec, reply)}}
+    return responses
 
 
 if __name__ == "__main__":

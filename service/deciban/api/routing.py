@@ -1,63 +1,92 @@
 """Declaring a route once: who may call it, what it takes and gives, and how it is documented."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Generic, TypeVar, get_type_hints
 
 import orjson
 from flask import Flask, Request, Response, request
-from marshmallow import Schema, ValidationError
 from werkzeug.routing import BaseConverter
 
 from deciban.actions.access.permissions import NOBODY, Permission, authenticate, bearer
-from deciban.actions.service import Service
+from deciban.actions.service import Service, Written
 from deciban.api import bodies
 from deciban.schemas import limits
-from deciban.schemas.fields import Id, Strict
-from deciban.schemas.problems import Document, Problem, load
+from deciban.schemas.fields import checked_part
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import NoParameters, load
 from deciban.storage.catalog import Key
 
-View = TypeVar("View", bound=Callable[..., Any])
-Shape = type[Schema] | Sequence[type[Schema]] | Document | str | None
-"""A reply's schema, or a choice of them, or a JSON Schema, or its media type, or no body."""
+T = TypeVar("T")
+View = TypeVar("View", bound=Callable[..., object])
 
 ROUTES: list["Route"] = []
-
-_PATH_PART = Id()
 
 
 @dataclass(slots=True)
 class Call:
     service: Service
     key: Key
-    body: Any
-    query: Any
+
+
+class Encoded(Response, Generic[T]):
+    """A reply of this type that the view has turned into JSON itself."""
+
+    default_mimetype = "application/json"
 
 
 @dataclass(frozen=True)
 class Route:
-    """A view returns a document, a status with a document, or a whole response."""
-
     method: str
     path: str
     permission: Permission | None
     """None for a route that needs no key."""
-    replies: Mapping[int, Shape]
-    body: type[Schema] | None = None
-    query: type[Schema] = Strict
-    example: Document | None = None
-    errors: Sequence[int] = ()
-    large: bool = False
-    view: Callable[..., Any] = field(default=print, repr=False)
+    view: Callable[..., object]
+    body: type | None
+    query: type | None
+    reply: object
+    status: int
+    media: Sequence[str]
+    example: Mapping[str, object] | None
+    errors: Sequence[int]
+    large: bool
 
 
 def route(
-    method: str, path: str, permission: Permission | None, replies: Mapping[int, Shape], **more: Any
+    method: str,
+    path: str,
+    permission: Permission | None,
+    *,
+    status: int = 200,
+    media: Sequence[str] = (),
+    example: Mapping[str, object] | None = None,
+    errors: Sequence[int] = (),
+    large: bool = False,
 ) -> Callable[[View], View]:
-    """The view's docstring is its entry in the OpenAPI document."""
+    """The view's signature and docstring are its entry in the OpenAPI document.
+
+    It takes a `Call`, the parts of the path, and a `body` and a `query` if it names them. It gives
+    a TypedDict, a `Written` or `Encoded` one, None for 204, or a `Response` in one of `media`.
+    """
 
     def register(view: View) -> View:
-        ROUTES.append(Route(method, path, permission, replies, view=view, **more))
+        hints = get_type_hints(view)
+        ROUTES.append(
+            Route(
+                method,
+                path,
+                permission,
+                view,
+                body=hints.get("body"),
+                query=hints.get("query"),
+                reply=hints["return"],
+                status=status,
+                media=media,
+                example=example,
+                errors=errors,
+                large=large,
+            )
+        )
         return view
 
     return register
@@ -72,31 +101,31 @@ class IdConverter(BaseConverter):
 
 
 def install(app: Flask, service: Service, one: Route) -> None:
-    permission, view = one.permission, one.view
-    body_schema, query_schema = one.body() if one.body else None, one.query()
     most = limits.LARGE_BODY_BYTES if one.large else limits.BODY_BYTES
-    strict_query = permission is not None  # probes add parameters of their own
-    no_query = load(query_schema, {}) if not _requires_any(query_schema) else None
 
-    def endpoint(**parts: Any) -> Response:
+    def endpoint(**arguments: object) -> Response:
         asked: Request = request._get_current_object()  # type: ignore[attr-defined]
         key = NOBODY
-        if permission:
+        if one.permission:
             key = authenticate(service, bearer(asked.environ.get("HTTP_AUTHORIZATION", "")))
-            permission.require(key)
-        for name, part in parts.items():
+            one.permission.require(key)
+        for name, part in arguments.items():
             if isinstance(part, str):
-                checked(_PATH_PART, name, part)
-        query = no_query
-        if query is None or (strict_query and asked.query_string):
-            query = load(query_schema, _parameters(asked))
-        data = bodies.read(asked, most) if body_schema else b""
+                checked_part(name, part)
+        if one.query:
+            arguments["query"] = load(one.query, _parameters(asked))
+        elif one.permission and asked.query_string:  # probes add parameters of their own
+            load(NoParameters, _parameters(asked))
+        data = bodies.read(asked, most) if one.body else b""
         with bodies.turn(data):
-            body = load(body_schema, bodies.parse(data)) if body_schema else None
-            reply = view(Call(service, key, body, query), **parts)
+            if one.body:
+                arguments["body"] = load(one.body, bodies.parse(data))
+            reply = one.view(Call(service, key), **arguments)
+        if isinstance(reply, Written):
+            return as_json(reply.status, reply.reply)
         if isinstance(reply, Response):
             return reply
-        return as_json(*reply) if isinstance(reply, tuple) else as_json(200, reply)
+        return Response(status=204) if reply is None else as_json(one.status, reply)
 
     name = f"{one.method} {one.path}"
     app.add_url_rule(
@@ -104,20 +133,8 @@ def install(app: Flask, service: Service, one: Route) -> None:
     )
 
 
-def checked(kind: Id, name: str, value: str) -> str:
-    """A value from the path or a header, held to the rules of a field."""
-    try:
-        return kind.deserialize(value)
-    except ValidationError as error:
-        raise Problem.at([name], f"{name}: {error.messages[0]}") from None
-
-
 def as_json(status: int, document: object, media: str = "application/json") -> Response:
     return Response(orjson.dumps(document), status, content_type=media)
-
-
-def _requires_any(schema: Schema) -> bool:
-    return any(declared.required for declared in schema.fields.values())
 
 
 def _parameters(asked: Request) -> dict[str, str]:

@@ -1,84 +1,75 @@
 """Tests and policies."""
 
-from typing import Any
-
-from marshmallow import Schema
+from collections.abc import Callable
+from typing import TypeVar
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.cases.batches import Reply
 from deciban.actions.catalog import publishing, versions
-from deciban.api.routing import Call, Shape, route
-from deciban.schemas.explanation_replies import TestExplanation
-from deciban.schemas.policies import PolicyNameSchema, PolicySchema
-from deciban.schemas.problems import Document, load
-from deciban.schemas.queries import DryRunQuery, PageQuery, TestExplanationQuery
-from deciban.schemas.replies import page_of
-from deciban.schemas.service_replies import DryRun, PublishedPolicy, PublishedTest
-from deciban.schemas.tests import TestNameSchema, TestSchema
+from deciban.actions.catalog.publishing import Draft, DryRun
+from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest, TestExplanation
+from deciban.actions.service import Service, Written
+from deciban.api.routing import Call, route
+from deciban.schemas.paging import Page, PageQuery
+from deciban.schemas.policies import PolicyName
+from deciban.schemas.queries import DryRunQuery, TestExplanationQuery
+from deciban.schemas.requests import load
+from deciban.schemas.tests import TestName
+from deciban.weighing.documents import PolicyDocument, TestDocument
+
+T = TypeVar("T")
+
+_TEST, _POLICY = "/v1/tests/<id:name>", "/v1/policies/<name>"
 
 
-def _routes(kind: str, one: str, names: Schema, published: type[Schema], **put: Any) -> None:
-    """Tests and policies are versioned alike, so they have the same five routes."""
-    pages = page_of(published)
-
-    def publish(call: Call, name: str) -> Reply:
-        """Publish a version of a KIND.
-
-        201 when that makes a new version. Unchanged content makes none.
-        """
-        draft = publishing.Draft(kind, load(names, {"name": name})["name"], call.body)
-        (made,) = publishing.publish(call.service, call.key, [draft], call.query["dry_run"])
-        if call.query["dry_run"]:
-            return 200, {"changed": made.changed, "before": made.before, "after": call.body}
-        view = versions.get_version(call.service, kind, name, made.version)
-        return 201 if made.changed else 200, view
-
-    def list_current(call: Call) -> Document:
-        """List the current version of each KIND."""
-        return versions.list_current(call.service, kind, call.query)
-
-    def get_current(call: Call, name: str) -> Document:
-        """Read a KIND's current version."""
-        return versions.get_version(call.service, kind, name)
-
-    def list_versions(call: Call, name: str) -> Document:
-        """List a KIND's versions."""
-        return versions.list_versions(call.service, kind, name, call.query)
-
-    def get_version(call: Call, name: str, version: int) -> Document:
-        """Read one version of a KIND."""
-        return versions.get_version(call.service, kind, name, version)
-
-    for view in publish, list_current, get_current, list_versions, get_version:
-        view.__name__ += f"_{kind}"
-        view.__doc__ = (view.__doc__ or "").replace("KIND", kind)
-    read = Permission.READ_ALL
-    put_replies: dict[int, Shape] = {201: published, 200: [published, DryRun]}
-    route("PUT", one, Permission.ADMINISTER, put_replies, query=DryRunQuery, **put)(publish)
-    route("GET", one.rpartition("/")[0], read, {200: pages}, query=PageQuery)(list_current)
-    route("GET", one, read, {200: published})(get_current)
-    route("GET", f"{one}/versions", read, {200: pages}, query=PageQuery)(list_versions)
-    route("GET", f"{one}/versions/<int:version>", read, {200: published})(get_version)
-
-
-_routes(
-    "test",
-    "/v1/tests/<id:name>",
-    TestNameSchema(),
-    PublishedTest,
-    body=TestSchema,
+@route(
+    "PUT",
+    _TEST,
+    Permission.ADMINISTER,
     example={
         "sensitivity": 0.9,
         "specificity": 0.95,
         "provenance": {"reference": "2026 Q3 chargeback study"},
     },
 )
-_routes(
-    "policy",
-    "/v1/policies/<name>",
-    PolicyNameSchema(),
-    PublishedPolicy,
-    body=PolicySchema,
+def publish_test(
+    call: Call, name: str, body: TestDocument, query: DryRunQuery
+) -> Written[PublishedTest | DryRun]:
+    """Publish a version of a test.
+
+    201 when that makes a new version. Unchanged content makes none.
+    """
+    draft = Draft("test", load(TestName, {"name": name}).name, body)
+    return _put(call, draft, query, versions.get_test)
+
+
+@route("GET", "/v1/tests", Permission.READ_ALL)
+def list_current_test(call: Call, query: PageQuery) -> Page[PublishedTest]:
+    """List the current version of each test."""
+    return versions.list_tests(call.service, query)
+
+
+@route("GET", _TEST, Permission.READ_ALL)
+def get_current_test(call: Call, name: str) -> PublishedTest:
+    """Read a test's current version."""
+    return versions.get_test(call.service, name)
+
+
+@route("GET", f"{_TEST}/versions", Permission.READ_ALL)
+def list_versions_test(call: Call, name: str, query: PageQuery) -> Page[PublishedTest]:
+    """List a test's versions."""
+    return versions.list_tests(call.service, query, name)
+
+
+@route("GET", f"{_TEST}/versions/<int:version>", Permission.READ_ALL)
+def get_version_test(call: Call, name: str, version: int) -> PublishedTest:
+    """Read one version of a test."""
+    return versions.get_test(call.service, name, version)
+
+
+@route(
+    "PUT",
+    _POLICY,
+    Permission.ADMINISTER,
     large=True,  # for a learned model
     example={
         "prior": {"probability": 0.01, "low": 0.001, "high": 0.1, "basis": "2026 chargeback rate"},
@@ -89,19 +80,57 @@ _routes(
         ],
     },
 )
+def publish_policy(
+    call: Call, name: str, body: PolicyDocument, query: DryRunQuery
+) -> Written[PublishedPolicy | DryRun]:
+    """Publish a version of a policy.
+
+    201 when that makes a new version. Unchanged content makes none.
+    """
+    draft = Draft("policy", load(PolicyName, {"name": name}).name, body)
+    return _put(call, draft, query, versions.get_policy)
 
 
-@route(
-    "GET",
-    "/v1/tests/<id:name>/explanation",
-    Permission.READ_ALL,
-    {200: TestExplanation},
-    query=TestExplanationQuery,
-)
-def explain_test(call: Call, name: str) -> Document:
+@route("GET", "/v1/policies", Permission.READ_ALL)
+def list_current_policy(call: Call, query: PageQuery) -> Page[PublishedPolicy]:
+    """List the current version of each policy."""
+    return versions.list_policies(call.service, query)
+
+
+@route("GET", _POLICY, Permission.READ_ALL)
+def get_current_policy(call: Call, name: str) -> PublishedPolicy:
+    """Read a policy's current version."""
+    return versions.get_policy(call.service, name)
+
+
+@route("GET", f"{_POLICY}/versions", Permission.READ_ALL)
+def list_versions_policy(call: Call, name: str, query: PageQuery) -> Page[PublishedPolicy]:
+    """List a policy's versions."""
+    return versions.list_policies(call.service, query, name)
+
+
+@route("GET", f"{_POLICY}/versions/<int:version>", Permission.READ_ALL)
+def get_version_policy(call: Call, name: str, version: int) -> PublishedPolicy:
+    """Read one version of a policy."""
+    return versions.get_policy(call.service, name, version)
+
+
+@route("GET", f"{_TEST}/explanation", Permission.READ_ALL)
+def explain_test(call: Call, name: str, query: TestExplanationQuery) -> TestExplanation:
     """Say what a test can do.
 
     Its weights in decibans, its predictive values at a prior, and how many independent results
     reach a threshold.
     """
-    return versions.explain_test(call.service, name, call.query)
+    return versions.explain_test(call.service, name, query)
+
+
+def _put(
+    call: Call, draft: Draft, query: DryRunQuery, get: Callable[[Service, str, int], T]
+) -> Written[T | DryRun]:
+    (made,) = publishing.publish(call.service, call.key, [draft], query.dry_run)
+    if query.dry_run:
+        return Written(
+            DryRun(changed=made.changed, before=made.before, after=draft.document), False
+        )
+    return Written(get(call.service, draft.name, made.version), made.changed)

@@ -1,20 +1,25 @@
 """Checking entries chain by chain: links, commitments, erasures and replay."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cache
 
 from deciban.audit.replay import Replay, ReplayError
-from deciban.cases.entries import FORMAT, SYSTEM, Entry, digest
+from deciban.cases.case_entries import AnyCaseEntry, CaseEntry, Erased
+from deciban.cases.chain import ENTRY_KINDS, AnyEntry
+from deciban.cases.configuration_entries import (
+    KeyCreated,
+    PolicyPublished,
+    Published,
+    TestPublished,
+)
+from deciban.cases.entries import FORMAT, SYSTEM, digest
 from deciban.schemas.policies import build_policy
-from deciban.schemas.problems import Document
 from deciban.schemas.tests import build_test
-from deciban.schemas.trail import CONFIGURATION_KINDS
+from deciban.weighing.documents import Kind
 from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
+from deciban.weighing.rules import RULES
 from deciban.weighing.tests import Test
-from deciban.weighing.weigh import RULES
-
-T = TypeVar("T")
 
 
 class BadEntry(Exception):
@@ -36,40 +41,47 @@ class RecordedVersions:
 
     def __init__(self) -> None:
         self.position = 0
-        self._published: dict[tuple[str, str, int], tuple[int, Document]] = {}
-        self._built: dict[tuple[str, str, int], Any] = {}
+        self._positions: dict[tuple[Kind, str, int], int] = {}
+        self._tests: dict[tuple[str, int], TestPublished] = {}
+        self._policies: dict[tuple[str, int], PolicyPublished] = {}
+        self._built_test, self._built_policy = cache(self._test), cache(self._policy)
 
-    def add(self, body: Document) -> None:
-        for kind in "test", "policy":
-            if body["kind"] == f"{kind}_published":
-                version = kind, fold(body[kind]), body["version"]
-                if version in self._published:
-                    raise BadEntry("it publishes a version for the second time")
-                self._published[version] = self.position, body
+    def add(self, entry: Published) -> None:
+        version = fold(entry.name), entry.facts["version"]
+        if self._positions.setdefault((entry.of, *version), self.position) != self.position:
+            raise BadEntry("it publishes a version for the second time")
+        if isinstance(entry, TestPublished):
+            self._tests[version] = entry
+        else:
+            self._policies[version] = entry
 
     def test_at(self, key: str, version: int) -> Test:
-        return self._find(("test", key, version), build_test)
+        self._require("test", key, version)
+        return self._built_test(key, version)
 
     def policy_at(self, key: str, version: int) -> Policy:
-        return self._find(("policy", key, version), build_policy)
+        self._require("policy", key, version)
+        return self._built_policy(key, version)
 
-    def _find(self, wanted: tuple[str, str, int], build: Callable[[str, int, Document], T]) -> T:
-        kind, key, version = wanted
-        position, body = self._published.get(wanted, (self.position, {}))
-        if position >= self.position:
+    def _require(self, kind: Kind, key: str, version: int) -> None:
+        if self._positions.get((kind, key, version), self.position) >= self.position:
             raise BadEntry(
                 f"it uses version {version} of the {kind} {key!r}, not published by then"
             )
-        if wanted not in self._built:
-            self._built[wanted] = build(body[kind], version, body["document"])
-        built: T = self._built[wanted]
-        return built
+
+    def _test(self, key: str, version: int) -> Test:
+        entry = self._tests[key, version]
+        return build_test(entry.name, version, entry.facts["document"])
+
+    def _policy(self, key: str, version: int) -> Policy:
+        entry = self._policies[key, version]
+        return build_policy(entry.name, version, entry.facts["document"])
 
 
 class ChainChecker:
     """Takes the configuration's entries, then each case's, all in order of `seq`."""
 
-    def __init__(self, on_case: Callable[[Replay, Entry], None] | None = None) -> None:
+    def __init__(self, on_case: Callable[[Replay, AnyCaseEntry], None] | None = None) -> None:
         self.partial = False
         """Whether the configuration is only the versions that one case needs."""
         self.cases = self.erased = 0
@@ -77,49 +89,47 @@ class ChainChecker:
         self._versions = RecordedVersions()
         self._actors = {SYSTEM: -1}
         self._replay = Replay(self._versions)
-        self._last: Entry | None = None
+        self._last: AnyEntry | None = None
         self._position = -1
         self._first_bare: int | None = None
 
-    def check(self, entry: Entry, position: int) -> None:
-        body = entry.body
-        for number, known in (body["format"], FORMAT), (body.get("rules", RULES), RULES):
-            if number != known:
-                raise BadEntry(f"it {unknown_format(number, known)}")
-        if self._last and self._last.body["case"] != body["case"]:
-            if (body["case"] or "") < (self._last.body["case"] or ""):
+    def check(self, entry: AnyEntry, position: int) -> None:
+        header, token = entry.header, entry.header["case"]
+        _check_known(entry)
+        if self._last and self._last.header["case"] != token:
+            if (token or "") < (self._last.header["case"] or ""):
                 raise BadEntry("it is out of order: chains come once each, by rising token")
             self.finish()
         self._check_link(entry, position)
         if entry.private_text is not None:
-            if digest(entry.private_text.encode()) != body["commitment"]:
+            if digest(entry.private_text.encode()) != header["commitment"]:
                 raise BadEntry("its private data does not match its commitment, so it was changed")
         elif self._first_bare is None:
             self._first_bare = position
-        if not self.partial and self._actors.get(body["actor"], position) >= position:
+        if not self.partial and self._actors.get(header["actor"], position) >= position:
             raise BadEntry("no key had its actor's name by then")
         self._versions.position = position
-        if body["kind"] == "key_created":
-            self._actors.setdefault(body["key"], position)
-        if body["case"] is None:
-            if self.cases or body["kind"] not in CONFIGURATION_KINDS:
-                raise BadEntry("it is out of place: the configuration's entries come first")
-            self._versions.add(body)
-        else:
+        if token is not None and isinstance(entry, CaseEntry):
             try:
                 self._replay.check(entry)
             except ReplayError as error:
-                raise BadEntry(f"seq {body['seq']} of case {body['case']}: {error}") from None
+                raise BadEntry(f"seq {entry.seq} of case {token}: {error}") from None
+        elif self.cases or token is not None or isinstance(entry, CaseEntry):
+            raise BadEntry("it is out of place: the configuration's entries come first")
+        elif isinstance(entry, KeyCreated):
+            self._actors.setdefault(entry.facts["key"], position)
+        elif isinstance(entry, Published):
+            self._versions.add(entry)
         self._last, self._position = entry, position
 
     def finish(self) -> None:
         """Close the chain in hand."""
         if (last := self._last) is None:
             return
-        erased = last.body["kind"] == "erased"
+        erased = isinstance(last, Erased)
         if self._first_bare is not None and not (erased and last.private):
             raise BadEntry("its private data is missing, with no erasure", self._first_bare)
-        if last.body["case"] is not None:
+        if isinstance(last, CaseEntry):
             self.cases += 1
             self.erased += erased
             if self._on_case:
@@ -127,21 +137,30 @@ class ChainChecker:
         self._replay = Replay(self._versions)
         self._last, self._position, self._first_bare = None, -1, None
 
-    def _check_link(self, entry: Entry, position: int) -> None:
-        body, last = entry.body, self._last
+    def _check_link(self, entry: AnyEntry, position: int) -> None:
+        header, last = entry.header, self._last
         if position <= self._position:
             raise BadEntry("it is repeated or out of order")
-        if self.partial and body["case"] is None:
+        if self.partial and header["case"] is None:
             return
-        expected = last.body["seq"] + 1 if last else 1
-        if body["seq"] != expected:
+        expected = last.seq + 1 if last else 1
+        if entry.seq != expected:
             raise BadEntry(
-                f"it has seq {body['seq']} where {expected} was due, so an entry before it was "
+                f"it has seq {entry.seq} where {expected} was due, so an entry before it was "
                 "dropped, repeated or moved"
             )
-        if body["previous"] != (last.hash if last else None):
+        if header["previous"] != (last.hash if last else None):
             if last:
                 raise BadEntry(
                     "the next entry names another hash, so it was changed", self._position
                 )
             raise BadEntry("it is the first of its chain, yet names a previous entry")
+
+
+def _check_known(entry: AnyEntry) -> None:
+    if entry.header["format"] not in range(1, FORMAT + 1):
+        raise BadEntry(f"it {unknown_format(entry.header['format'], FORMAT)}")
+    if entry.header["kind"] not in ENTRY_KINDS:
+        raise BadEntry(f"its kind, {entry.header['kind']!r:.40}, is unknown")
+    if isinstance(entry, CaseEntry) and entry.after["rules"] not in RULES:
+        raise BadEntry(f"it {unknown_format(entry.after['rules'], max(RULES))}")

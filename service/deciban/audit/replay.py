@@ -2,16 +2,31 @@
 
 from collections.abc import Iterator
 from math import isclose
-from typing import Protocol
+from typing import Protocol, assert_never
 
-from deciban.cases.case import Case, Submission, prior_for
-from deciban.cases.entries import HEADER, Entry, Rehearsal, Stamp
+from deciban.cases.case import Case, prior_for
+from deciban.cases.case_entries import (
+    AnyCaseEntry,
+    Decided,
+    Erased,
+    Expired,
+    Opened,
+    PrivateReport,
+    RecordedReport,
+    Reported,
+    Resolved,
+    Retracted,
+    Reweighed,
+)
+from deciban.cases.chain import Rehearsal, Stamp, content_of, parsed_content
+from deciban.cases.submissions import Submission
 from deciban.cases.times import parse_time
-from deciban.schemas.problems import Document
-from deciban.weighing.evidence import Evidence
+from deciban.weighing.documents import PriorDocument
+from deciban.weighing.evidence import Ending, Evidence
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Report
 from deciban.weighing.policies import Policy
+from deciban.weighing.rules import RULES
 from deciban.weighing.tests import Test
 
 TOLERANCE = 1e-9
@@ -32,7 +47,6 @@ class Replay:
     """Where private data was erased, each stand-in serves as its own name."""
 
     case: Case
-    details: Document | None
 
     def __init__(self, versions: Versions) -> None:
         self._versions = versions
@@ -40,134 +54,153 @@ class Replay:
         self.expired: dict[int, Report] = {}
         self._source_names: dict[int, str] = {}
 
-    def apply(self, entry: Entry) -> Entry:
+    def apply(self, entry: AnyCaseEntry) -> AnyCaseEntry:
         """Redo an entry from its inputs, and return what the rules make of it."""
-        body, private = entry.body, entry.private or {}
-        kind, stamp = body["kind"], Stamp(body["actor"], parse_time(body["recorded_at"]))
-        if (kind == "opened") != (body["seq"] == 1):
+        stamp = Stamp(entry.header["actor"], parse_time(entry.header["recorded_at"]))
+        if isinstance(entry, Opened) != (entry.seq == 1):
             raise ReplayError("a case is opened by its first entry and by no other")
-        if kind == "opened":
-            return self._open(body, private, stamp)
-        case, reason = self.case, private.get("reason")
+        if isinstance(entry, Opened):
+            return self._open(entry, stamp)
+        case = self.case
         if case.status == "erased":
             raise ReplayError("it follows the erasure of its case")
         if stamp.time < case.chain.time:
             raise ReplayError("it is dated before the entry that it follows")
-        if (kind == "expired") != case.is_overdue(stamp.time):
+        if isinstance(entry, Expired) != case.is_overdue(stamp.time):
             raise ReplayError("reports were not expired when they were due")
-        match kind:
-            case "reported":
-                return self._report(body, private, stamp)
-            case "retracted":
+        case.ended.clear()  # nothing is stored, so it would only grow
+        match entry:
+            case Reported():
+                return self._report(entry, stamp)
+            case Retracted():
                 live = self._live()
                 going = [
                     (self.live if number in self.live else self.expired).pop(number)
-                    for number in sorted(body["retracted"])
+                    for number in sorted(entry.facts["retracted"])
                 ]
-                return case.retract(going, live, reason or "", stamp)
-            case "expired":
+                return case.retract(going, live, _reason(entry), stamp)
+            case Expired():
                 redone = case.expire(self._live(), stamp.time)
-                self.expired |= {number: self.live.pop(number) for number in redone.body[kind]}
+                self.expired |= {n: self.live.pop(n) for n in redone.facts["expired"]}
                 return redone
-            case "reweighed":
-                return self._reweigh(body, private, stamp)
-            case "decided":
-                action = body["action"] or private.get("action", "")
-                return case.decide(action, reason, private.get("by"), stamp)
-            case "resolved":
-                if body["hypothesis"] not in case.evidence.policy.hypotheses:
+            case Reweighed():
+                return self._reweigh(entry, stamp)
+            case Decided():
+                said = entry.private or {"reason": None, "by": None}
+                return case.decide(entry.action, said["reason"], said["by"], stamp)
+            case Resolved():
+                if entry.facts["hypothesis"] not in case.evidence.policy.hypotheses:
                     raise ReplayError("its outcome is not one of the policy's hypotheses")
-                return case.resolve(body["hypothesis"], stamp)
-            case "erased":
-                return case.erase(reason or "", stamp)
-        raise ReplayError(f"its kind, {kind!r}, is unknown")
+                return case.resolve(entry.facts["hypothesis"], stamp)
+            case Erased():
+                return case.erase(_reason(entry), stamp)
+        assert_never(entry)
 
-    def check(self, entry: Entry) -> None:
+    def check(self, entry: AnyCaseEntry) -> None:
         redone = self.apply(entry)
-        facts = entry.body.copy()
-        for name in HEADER:
-            del facts[name]
-        if facts != redone.body:
-            for difference in differences(facts, redone.body):
+        recorded, expected = parsed_content(entry), content_of(redone)
+        if recorded != expected:
+            for difference in differences(recorded, expected):
                 raise ReplayError(difference)
         if entry.private is not None and redone.private is not None:
             redone.private["salt"] = entry.private["salt"]
             if redone.private != entry.private:
                 raise ReplayError("its private data does not fit the entries before it")
 
-    def ended(self, report: int) -> str | None:
+    def ended(self, report: int) -> Ending | None:
         if report in self.live:
             return None
         return "expired" if report in self.expired else "retracted"
 
-    def _open(self, body: Document, private: Document, stamp: Stamp) -> Entry:
-        policy = self._policy(body)
-        own = {**body["prior"], "basis": private.get("basis", "")} if "prior" in body else None
-        tests = {k: t for k, t in self._tests(body, policy).items() if k in policy.if_absent}
-        evidence = Evidence(policy, prior_for(policy, body["segment"], own), tests)
-        chain = Rehearsal(body["case"])
-        self.case = Case(private.get("id", ""), chain, evidence, body["segment"], own)
-        self.details = private.get("details")
-        return self.case.open(self.details, stamp)
+    def _open(self, entry: Opened, stamp: Stamp) -> Opened:
+        policy, facts, private = self._policy(entry), entry.facts, entry.private or {"id": ""}
+        own: PriorDocument | None = None
+        if "prior" in facts:
+            own = {**facts["prior"], "basis": private.get("basis", "")}
+        tests = {k: t for k, t in self._tests(entry, policy).items() if k in policy.if_absent}
+        prior, rules = prior_for(policy, facts["segment"], own), RULES[entry.after["rules"]]
+        self.case = Case(
+            id=private["id"],
+            chain=Rehearsal(entry.header["case"]),
+            evidence=Evidence(policy, prior, tests, rules=rules),
+            segment=facts["segment"],
+            own_prior=own,
+            details=private.get("details"),
+        )
+        return self.case.open(stamp)
 
-    def _report(self, body: Document, private: Document, stamp: Stamp) -> Entry:
-        reports = body["reports"]
-        spelt = private.get("reports") or [None] * len(reports)
+    def _report(self, entry: Reported, stamp: Stamp) -> Reported:
+        reports = entry.facts["reports"]
+        spelt = entry.private["reports"] if entry.private else [None] * len(reports)
         sent = [self._submission(*pair) for pair in zip(reports, spelt, strict=True)]
         redone = self.case.report(sent, stamp)
-        for one, made in zip(sent, redone.body["reports"], strict=True):
-            number, origin, source = made["number"], made["origin"], made["source"]
-            if source is not None:
-                self._source_names[source] = one.source
-            (self.expired if made["status"] == "expired" else self.live)[number] = Report(
-                number, one.id, one.test.key, one.result, origin, source, one.observed_at
-            )
+        for one, made in zip(sent, redone.facts["reports"], strict=True):
+            if made["source"] is not None:
+                self._source_names[made["source"]] = one.source
+            kept = self.expired if made["status"] == "expired" else self.live
+            kept[made["number"]] = one.report(made["number"], made["origin"], made["source"])
         return redone
 
-    def _submission(self, public: Document, private: Document | None) -> Submission:
-        evidence, key = self.case.evidence, fold(public["test"])
-        test = evidence.tests.get(key) or self._test(key, public["test_version"], evidence.policy)
-        result = fold(public["result"])
-        when = parse_time(public["observed_at"]) if "observed_at" in public else None
+    def _submission(self, recorded: RecordedReport, private: PrivateReport | None) -> Submission:
+        policy, key = self.case.evidence.policy, fold(recorded["test"])
+        test = self.case.evidence.tests.get(key) or self._test(
+            key, recorded["test_version"], policy
+        )
+        result = fold(recorded["result"])
+        when = parse_time(recorded["observed_at"]) if "observed_at" in recorded else None
         if private is None:
-            origin, source = str(public["origin"]), str(public["source"] or -public["number"])
-            return Submission("", test, result, origin, source, "independent" in public, when, {})
-        private = {name: value for name, value in private.items() if name != "related"}
+            origin, source = recorded["origin"], recorded["source"] or -recorded["number"]
+            nameless: PrivateReport = {"id": "", "source": str(source), "origin": str(origin)}
+            sent = Submission.of(nameless, policy, test, result, when)
+            sent.independent = "independent" in recorded
+            return sent
+        private = private.copy()
+        private.pop("related", None)
         if "value" in private:
             result = test.result_for(private["value"])
-        source = fold(private["source"])
-        origin = fold(private["origin"]) if "origin" in private else source
-        independent = source in evidence.policy.independent_sources
-        return Submission(private["id"], test, result, origin, source, independent, when, private)
+        return Submission.of(private, policy, test, result, when)
 
-    def _reweigh(self, body: Document, private: Document, stamp: Stamp) -> Entry:
-        policy, live = self._policy(body), self._live()
+    def _reweigh(self, entry: Reweighed, stamp: Stamp) -> Reweighed:
+        policy, live, rules = self._policy(entry), self._live(), RULES[entry.after["rules"]]
         if policy.key != self.case.evidence.policy.key:
             raise ReplayError("it moves the case to another policy")
-        independent = body["independent"]
-        if private:
+        if rules.version < self.case.evidence.rules.version:
+            raise ReplayError("it moves the case back to older rules")
+        independent = set(entry.facts["independent"])
+        if entry.private:
             independent = {
                 report.source
                 for report in live
                 if isinstance(report.source, int)
                 and self._source_names[report.source] in policy.independent_sources
             }
-        tests, reason = self._tests(body, policy), private.get("reason", "")
-        return self.case.reweigh(policy, tests, independent, live, reason, stamp)
+        return self.case.reweigh(
+            rules,
+            policy,
+            self._tests(entry, policy),
+            independent=independent,
+            live=live,
+            reason=_reason(entry),
+            stamp=stamp,
+        )
 
     def _live(self) -> list[Report]:
         return list(self.live.values())
 
-    def _policy(self, body: Document) -> Policy:
-        return self._versions.policy_at(fold(body["policy"]), body["policy_version"])
+    def _policy(self, entry: Opened | Reweighed) -> Policy:
+        return self._versions.policy_at(fold(entry.after["policy"]), entry.after["policy_version"])
 
-    def _tests(self, body: Document, policy: Policy) -> dict[str, Test]:
-        return {fold(n): self._test(fold(n), v, policy) for n, v in body["tests"].items()}
+    def _tests(self, entry: Opened | Reweighed, policy: Policy) -> dict[str, Test]:
+        return {fold(n): self._test(fold(n), v, policy) for n, v in entry.facts["tests"].items()}
 
     def _test(self, key: str, version: int, policy: Policy) -> Test:
         if test := self._versions.test_at(key, version).fitted(policy.hypotheses):
             return test
         raise ReplayError(f"the test {key!r} does not speak of its policy's hypotheses")
+
+
+def _reason(entry: Retracted | Reweighed | Erased) -> str:
+    return entry.private["reason"] if entry.private else ""
 
 
 def differences(recorded: object, redone: object, path: str = "") -> Iterator[str]:

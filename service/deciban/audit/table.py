@@ -2,86 +2,143 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from operator import attrgetter
+from typing import assert_never
 
-from deciban.cases.entries import Entry
-from deciban.schemas.problems import Document
-
-COLUMNS = (
-    "position",
-    "recorded_at",
-    "actor",
-    "kind",
-    "case",
-    "token",
-    "seq",
-    "policy",
-    "policy_version",
-    "report",
-    "test",
-    "test_version",
-    "result",
-    "source",
-    "origin",
-    "observed_at",
-    "likelihood_ratio",
-    "applied_ratio",
-    "flags",
-    "probability_before",
-    "probability_after",
-    "advice",
-    "action_taken",
-    "outcome",
-    "reason",
-    "hash",
+from deciban.cases.case_entries import (
+    CaseEntry,
+    Decided,
+    Erased,
+    Expired,
+    Opened,
+    Reported,
+    Resolved,
+    Retracted,
+    Reweighed,
 )
+from deciban.cases.chain import AnyEntry
+from deciban.cases.configuration_entries import (
+    KeyCreated,
+    KeyRevoked,
+    PolicyPublished,
+    TestPublished,
+    WebhookCreated,
+    WebhookDeleted,
+)
+
+
+@dataclass(kw_only=True)
+class _Row:
+    position: int
+    recorded_at: str
+    actor: str
+    kind: str
+    case: str | None = None
+    token: str | None
+    seq: int
+    policy: str | None = None
+    policy_version: int | None = None
+    report: str | None = None
+    test: str | None = None
+    test_version: int | None = None
+    result: str | None = None
+    source: str | None = None
+    origin: str | None = None
+    observed_at: str | None = None
+    likelihood_ratio: float | None = None
+    applied_ratio: float | None = None
+    flags: str | None = None
+    probability_before: float | None = None
+    probability_after: float | None = None
+    advice: str | None = None
+    action_taken: str | None = None
+    outcome: str | None = None
+    reason: str | None = None
+    hash: str
+
+
+COLUMNS = [column.name for column in fields(_Row)]
 
 # Also after a semicolon, tab or line break: where a spreadsheet splits on those, a cell starts.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
 
 
-def table_rows(entries: Iterable[tuple[int, Entry]]) -> Iterator[list[object]]:
+def table_rows(entries: Iterable[tuple[int, AnyEntry]]) -> Iterator[list[object]]:
     """Takes each entry with its position, chain by chain."""
-    case_id = before = None
+    case_id, before, cells = None, None, attrgetter(*COLUMNS)
     for position, entry in entries:
-        body, private = entry.body, entry.private or {}
-        if body["kind"] == "opened":
-            case_id, before = private.get("id"), None
-        after = body.get("assessment", {})
-        common = {
-            **body,
-            "position": position,
-            "case": case_id,
-            "token": body["case"],
-            "policy_version": body.get("policy_version") or ("policy" in body and body["version"]),
-            "test_version": "test" in body and body["version"],
-            "report": " ".join(private.get("ids", ())),
-            "probability_before": before,
-            "probability_after": after.get("probability"),
-            "advice": after.get("decision", {}).get("action"),
-            "action_taken": body.get("action") or private.get("action"),
-            "outcome": body.get("hypothesis"),
-            "reason": private.get("reason") or body.get("key") or body.get("webhook"),
-            "hash": entry.hash,
-        }
-        for report in _reports(body, private) if "reports" in body else [{}]:
-            cells = common | report
-            yield [_cell(cells.get(name)) for name in COLUMNS]
-        before = after.get("probability")
+        row = _Row(
+            position=position,
+            recorded_at=entry.header["recorded_at"],
+            actor=entry.header["actor"],
+            kind=entry.kind,
+            token=entry.header["case"],
+            seq=entry.seq,
+            hash=entry.hash,
+        )
+        if isinstance(entry, Opened):
+            case_id, before = entry.private["id"] if entry.private else None, None
+        if isinstance(entry, CaseEntry):
+            after, assessment = entry.after, entry.after["assessment"]
+            row.case, row.policy, row.policy_version = (
+                case_id,
+                after["policy"],
+                after["policy_version"],
+            )
+            row.probability_before, row.probability_after = before, assessment["probability"]
+            row.advice, before = assessment["decision"]["action"], row.probability_after
+        _fill(row, entry)
+        for one in _reports(row, entry) if isinstance(entry, Reported) else [row]:
+            yield list(map(_cell, cells(one)))
 
 
-def _reports(body: Document, private: Document) -> Iterator[Document]:
-    spelt = private.get("reports") or [{}] * len(body["reports"])
-    for public, own in zip(body["reports"], spelt, strict=True):
-        yield public | {
-            "report": own.get("id"),
-            "source": own.get("source"),
-            "origin": own.get("origin") or own.get("source"),
-            "flags": " ".join(flag["kind"] for flag in public["flags"]),
-        }
+def _fill(row: _Row, entry: AnyEntry) -> None:
+    if isinstance(entry, Retracted | Expired):
+        row.report = " ".join(entry.private["ids"]) if entry.private else None
+    match entry:
+        case Retracted() | Reweighed() | Erased():
+            row.reason = entry.private["reason"] if entry.private else None
+        case Decided():
+            row.action_taken = entry.action
+            row.reason = entry.private["reason"] if entry.private else None
+        case Resolved():
+            row.outcome = entry.facts["hypothesis"]
+        case TestPublished():
+            row.test, row.test_version = entry.name, entry.facts["version"]
+        case PolicyPublished():
+            row.policy, row.policy_version = entry.name, entry.facts["version"]
+        case KeyCreated() | KeyRevoked():
+            row.reason = entry.facts["key"]
+        case WebhookCreated() | WebhookDeleted():
+            row.reason = entry.facts["webhook"]
+        case Opened() | Reported() | Expired():
+            pass
+        case _:
+            assert_never(entry)
+
+
+def _reports(common: _Row, entry: Reported) -> Iterator[_Row]:
+    for index, recorded in enumerate(entry.facts["reports"]):
+        row = replace(
+            common,
+            test=recorded["test"],
+            test_version=recorded["test_version"],
+            result=recorded["result"],
+            observed_at=recorded.get("observed_at"),
+            likelihood_ratio=recorded["likelihood_ratio"],
+            applied_ratio=recorded["applied_ratio"],
+            flags=" ".join(flag["kind"] for flag in recorded["flags"]),
+        )
+        if entry.private:
+            spelt = entry.private["reports"][index]
+            row.report, row.source = spelt["id"], spelt["source"]
+            row.origin = spelt.get("origin", row.source)
+        yield row
 
 
 def _cell(value: object) -> object:
     """An apostrophe keeps users' text from being run as a formula."""
     if isinstance(value, str):
         return _FORMULA.sub(r"\1'", value)
-    return "" if value is None or value is False else value
+    return "" if value is None else value

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
 import orjson
 
 from deciban.audit.chains import BadEntry, ChainChecker, unknown_format
 from deciban.audit.checkpoints import Checkpoint, NoteError, VerifierKey
+from deciban.audit.exports import EndLine, EntryLine, HeaderLine, Scope
 from deciban.audit.leaves import Leaves
 from deciban.audit.tree import EMPTY_ROOT, leaf_hash, verify_consistency, verify_inclusion
-from deciban.cases.entries import FORMAT, Entry
-from deciban.schemas.problems import Document
+from deciban.cases.chain import parse_entry
+from deciban.cases.entries import FORMAT
 
 
 class VerificationError(Exception):
@@ -21,7 +23,7 @@ class VerificationError(Exception):
 @dataclass
 class Verdict:
     checkpoint: Checkpoint
-    scope: str
+    scope: Scope
     entries: int
     cases: int
     erased: int
@@ -51,7 +53,13 @@ def verify(
     return verdict
 
 
-Records = Iterator[tuple[int, Document]]
+class _Line(NamedTuple):
+    number: int
+    record: dict[str, object]
+    """Anything may stand in a forged one, so what reads it runs under `_blaming`."""
+
+
+Records = Iterator[_Line]
 
 
 def _records(lines: Iterable[bytes]) -> Records:
@@ -64,18 +72,18 @@ def _records(lines: Iterable[bytes]) -> Records:
             record = None
         if not isinstance(record, dict):
             raise VerificationError(f"Line {number} is not a JSON object: cut off or damaged.")
-        yield number, record
+        yield _Line(number, record)
 
 
-def _header(records: Records) -> Document:
-    _, header = next(records, (0, {}))
+def _header(records: Records) -> HeaderLine:
+    _, header = next(records, _Line(0, {}))
     if header.get("export") != "deciban":
         raise VerificationError("This is empty or is not an export: it has no header line.")
-    if header.get("format") != FORMAT:
+    if header.get("format") not in range(1, FORMAT + 1):
         raise VerificationError(f"The export {unknown_format(header.get('format'), FORMAT)}.")
     if header.get("scope") not in ("all", "case") or not isinstance(header.get("checkpoint"), str):
         raise VerificationError("The header line is damaged.")
-    return header
+    return cast(HeaderLine, header)
 
 
 def _opened(key: VerifierKey, note: str, what: str) -> Checkpoint:
@@ -107,7 +115,7 @@ def _check_whole_log(
 
 
 def _check_one_case(records: Records, chains: ChainChecker, checkpoint: Checkpoint) -> int:
-    def prove(record: Document, leaf: bytes) -> None:
+    def prove(record: EntryLine, leaf: bytes) -> None:
         proof = [bytes.fromhex(step) for step in record["proof"]]
         if not verify_inclusion(leaf, record["position"], checkpoint.size, proof, checkpoint.root):
             raise BadEntry("its proof does not lead to the signed root")
@@ -120,20 +128,22 @@ def _check_one_case(records: Records, chains: ChainChecker, checkpoint: Checkpoi
 
 
 def _check_entries(
-    records: Records, chains: ChainChecker, place: Callable[[Document, bytes], None]
+    records: Records, chains: ChainChecker, place: Callable[[EntryLine, bytes], None]
 ) -> int:
     count = 0
-    for line, record in records:
-        with _blaming(line, record):
-            if "end" in record:
+    for line in records:
+        with _blaming(line):
+            if "end" in line.record:
                 chains.finish()
-                if record["end"] != count or next(records, None):
+                counted = cast(EndLine, line.record)["end"]
+                if counted != count or next(records, None):
                     raise VerificationError(
-                        f"The last line counts {record['end']!r:.20} entries, but {count:,} come "
+                        f"The last line counts {counted!r:.20} entries, but {count:,} come "
                         "before it: some were dropped or added."
                     )
                 return count
-            entry = Entry.parse(record["entry"], record["private"])
+            record = cast(EntryLine, line.record)
+            entry = parse_entry(record["entry"], record["private"])
             if entry.hash != record["hash"]:
                 raise BadEntry("its text does not match its hash, so it was changed")
             chains.check(entry, record["position"])
@@ -143,8 +153,8 @@ def _check_entries(
 
 
 @contextmanager
-def _blaming(line: int, record: Document) -> Iterator[None]:
-    where = f"line {line:,} (position {record.get('position')!r:.20})"
+def _blaming(line: _Line) -> Iterator[None]:
+    where = f"line {line.number:,} (position {line.record.get('position')!r:.20})"
     try:
         yield
     except BadEntry as fault:
@@ -155,7 +165,7 @@ def _blaming(line: int, record: Document) -> Iterator[None]:
         raise VerificationError(f"The first bad entry is at {where}: it is malformed.") from None
 
 
-def _check_consistency(header: Document, older: Checkpoint, checkpoint: Checkpoint) -> None:
+def _check_consistency(header: HeaderLine, older: Checkpoint, checkpoint: Checkpoint) -> None:
     proof: list[bytes] = []
     if 0 < older.size < checkpoint.size:
         try:

@@ -1,85 +1,67 @@
-"""The entry format, and the hash chain that entries form. docs/auditing.md specifies both."""
+"""What every entry has. docs/auditing.md specifies the format."""
 
-from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
-from os import urandom
-from typing import Any, NamedTuple
+from typing import ClassVar, Generic, NotRequired, TypedDict, TypeVar
 
-import orjson
-
-from deciban.cases.times import format_time
-
-Document = dict[str, Any]
+from deciban.cases.times import Timestamp
 
 FORMAT = 1
-HEADER = ("format", "case", "seq", "previous", "kind", "recorded_at", "actor", "commitment")
 SYSTEM = "deciban"
 """The actor of what the service does by itself. No key may have this name."""
 
 
-class Stamp(NamedTuple):
+class Header(TypedDict):
+    format: int
+    case: str | None
+    seq: int
+    previous: str | None
+    kind: str
+    recorded_at: Timestamp
     actor: str
-    time: int
+    commitment: str
 
 
-@dataclass(slots=True)
-class Entry:
-    """`text` and `private_text` are what was hashed; `body` and `private` are the same, parsed."""
+class Private(TypedDict):
+    """Whatever may identify a person. The entry itself has only its salted hash."""
 
-    body: Document
-    private: Document | None
+    salt: NotRequired[str]
+
+
+Facts = TypeVar("Facts")
+Hidden = TypeVar("Hidden", bound=Private)
+
+
+class Entry(Generic[Facts, Hidden]):
+    """Each kind is a subclass that names the types of its facts and of its private data.
+
+    Its chain sets the rest on appending it. `text` and `private_text` are what was hashed.
+    """
+
+    kind: ClassVar[str]
+    header: Header
     text: str
     private_text: str | None
-    hash: str
 
-    @classmethod
-    def parse(cls, text: str, private_text: str | None) -> "Entry":
-        private = None if private_text is None else orjson.loads(private_text)
-        return cls(orjson.loads(text), private, text, private_text, digest(text.encode()))
+    def __init__(self, facts: Facts, private: Hidden | None) -> None:
+        """`private` is None once it is erased."""
+        self.facts = facts
+        self.private = private
+
+    @property
+    def seq(self) -> int:
+        return self.header["seq"]
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.text.encode())
+
+    @property
+    def unerased(self) -> Hidden:
+        """The private data of an entry that is known to have it still."""
+        assert self.private is not None
+        return self.private
 
 
 def digest(data: bytes) -> str:
     return sha256(data).hexdigest()
-
-
-@dataclass(slots=True)
-class Chain:
-    """The entries of one case, or, with no token, those of the configuration."""
-
-    token: str | None
-    seq: int = 0
-    head: str | None = None
-    time: int = 0
-    written: list[Entry] = field(default_factory=list)
-
-    def append(self, kind: str, stamp: Stamp, facts: Document, private: Document) -> Entry:
-        """`private` holds whatever may identify a person. The entry has only its salted hash."""
-        self.seq += 1
-        self.time = max(self.time, stamp.time)  # nodes' clocks differ; `as_of` needs an order
-        private["salt"] = urandom(16).hex()
-        hidden = orjson.dumps(private)
-        body = {
-            "format": FORMAT,
-            "case": self.token,
-            "seq": self.seq,
-            "previous": self.head,
-            "kind": kind,
-            "recorded_at": format_time(self.time),
-            "actor": stamp.actor,
-            **facts,
-            "commitment": digest(hidden),
-        }
-        data = orjson.dumps(body)
-        self.head = digest(data)
-        entry = Entry(body, private, data.decode(), hidden.decode(), self.head)
-        self.written.append(entry)
-        return entry
-
-
-class Rehearsal(Chain):
-    """Hands back what would be written, without salting or hashing it."""
-
-    def append(self, kind: str, stamp: Stamp, facts: Document, private: Document) -> Entry:
-        self.seq += 1
-        self.time = stamp.time
-        return Entry(facts, private, "", None, "")

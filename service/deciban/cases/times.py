@@ -2,6 +2,9 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from typing import NewType
+
+Timestamp = NewType("Timestamp", str)
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -16,5 +19,5 @@ def parse_time(text: str) -> int:
 
 
 @lru_cache(maxsize=64)  # the entries of one transaction share a time
-def format_time(time: int) -> str:
-    return (_EPOCH + time * _MICROSECOND).isoformat(timespec="microseconds")[:-6] + "Z"
+def format_time(time: int) -> Timestamp:
+    return Timestamp((_EPOCH + time * _MICROSECOND).isoformat(timespec="microseconds")[:-6] + "Z")

@@ -1,16 +1,23 @@
 """`deciban apply`: publish the tests and policies of a YAML file, showing the difference first."""
 
+from __future__ import annotations
+
 import sys
+from collections.abc import Mapping
 from difflib import unified_diff
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import yaml
 
 from deciban.cli.console import Failure, connected, json_option, print_json, say
 from deciban.cli.yaml_file import YamlFile
-from deciban.client import Client, Document, Problem
+from deciban.client import Client, Problem
 from deciban.explaining.wording import counted, model_name
+
+if TYPE_CHECKING:
+    from deciban.actions.catalog.publishing import Applied, ConfigurationReply
 
 STYLES = {"+": "green", "-": "red", "@": "dim"}
 
@@ -50,7 +57,7 @@ def apply(client: Client, file: Path, dry_run: bool, yes: bool, as_json: bool) -
             say("Existing cases keep their versions until they are re-weighed.")
 
 
-def _keep_learned_models(client: Client, configuration: Document) -> None:
+def _keep_learned_models(client: Client, configuration: Mapping[str, object]) -> None:
     """Nobody writes one by hand, and losing it would make the policy overconfident."""
     policies = configuration.get("policies")
     if not isinstance(policies, dict):
@@ -69,7 +76,7 @@ def _keep_learned_models(client: Client, configuration: Document) -> None:
         policies[name] = {k: v for k, v in {**policy, "joint": joint}.items() if k != "joint" or v}
 
 
-def _send(client: Client, source: YamlFile, dry_run: bool) -> Document:
+def _send(client: Client, source: YamlFile, dry_run: bool) -> ConfigurationReply:
     try:
         return client.apply(source.document, dry_run=dry_run)
     except Problem as problem:
@@ -79,7 +86,7 @@ def _send(client: Client, source: YamlFile, dry_run: bool) -> Document:
         raise Failure("\n".join(["Nothing was published.", *faults])) from None
 
 
-def _show(change: Document) -> None:
+def _show(change: Applied) -> None:
     version = change["version"]
     step = f"version {version - 1} -> {version}" if change["before"] else "new"
     say(f"{change['kind']} {change['name']} ({step})", "bold")
@@ -89,10 +96,10 @@ def _show(change: Document) -> None:
     say()
 
 
-def _lines(document: Document | None) -> list[str]:
+def _lines(document: Mapping[str, object] | None) -> list[str]:
     if document is None:
         return []
-    if "joint" in document:
-        document = {**document, "joint": model_name(document["joint"])}
+    if isinstance(joint := document.get("joint"), dict):
+        document = {**document, "joint": model_name(joint)}
     text = yaml.safe_dump(document, allow_unicode=True, sort_keys=False, width=200)
     return [f" {line}" for line in text.splitlines()]

@@ -1,15 +1,14 @@
 """Daily work on cases: `deciban report`, `cases`, `show` and `explain`."""
 
 from itertools import islice
-from typing import Any
 
 import click
 
+from deciban.cases.case_entries import STATUSES
 from deciban.cli import views
 from deciban.cli.console import connected, json_option, print_json, print_table, say
 from deciban.client import Client
 from deciban.schemas import limits
-from deciban.schemas.cases import STATUSES
 from deciban.weighing.flags import KINDS
 
 PROBABILITY = click.FloatRange(0, 1)
@@ -29,7 +28,7 @@ PROBABILITY = click.FloatRange(0, 1)
 @json_option
 @connected
 def report(
-    client: Client, case: str, test: str, result: str | None, as_json: bool, **fields: Any
+    client: Client, case: str, test: str, result: str | None, as_json: bool, **fields: object
 ) -> None:
     """Report a test's result for a case, and show the decision."""
     if (result is None) == (fields["value"] is None):
@@ -59,7 +58,7 @@ def report(
 @click.option("--limit", type=click.IntRange(1), default=50, metavar="N", help="Default: 50.")
 @json_option
 @connected
-def cases(client: Client, limit: int, as_json: bool, **filters: Any) -> None:
+def cases(client: Client, limit: int, as_json: bool, **filters: object) -> None:
     """List cases, such as those that wait for review."""
     listed = client.cases(limit=min(limit + 1, limits.PAGE_ITEMS), **filters)
     found = list(islice(listed, limit))
@@ -116,7 +115,7 @@ def show(client: Client, case_id: str, as_json: bool) -> None:
 @click.option("--population", type=int, metavar="N", help="Count in this many cases.")
 @json_option
 @connected
-def explain(client: Client, case: str, as_json: bool, **options: Any) -> None:
+def explain(client: Client, case: str, as_json: bool, **options: object) -> None:
     """Say in plain words why a case stands where it does, and what to test next."""
     explanation = client.explanation(case, **options)
     if as_json:

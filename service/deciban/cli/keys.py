@@ -2,9 +2,9 @@
 
 import click
 
+from deciban.cases.configuration_entries import ROLES
 from deciban.cli.console import connected, json_option, print_json, print_table, say
 from deciban.client import Client
-from deciban.schemas.keys import ROLES
 
 
 @click.group()

@@ -1,11 +1,16 @@
 """Cases, reports and explanations as they look in a terminal."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from deciban.cli.console import print_table, say
-from deciban.client import CaseSummary, Document
 from deciban.explaining.wording import factor, percent
+
+if TYPE_CHECKING:
+    from deciban.actions.cases.replies import CaseSummary, WeighedReport
+    from deciban.explaining.explanation import Explanation
 
 NEXT_TESTS_SHOWN = 3
 
@@ -31,13 +36,13 @@ def print_standing(case: CaseSummary) -> None:
         say(f"  Assumed, since it is not reported: {test} is {result}.")
 
 
-def chance(case: Mapping[str, Any]) -> str:
+def chance(case: CaseSummary) -> str:
     """The probability, and what it is of wherever that is more than the policy's plain `yes`."""
     first = next(iter(case["probabilities"]))
     return percent(case["probability"]) + ("" if first == "yes" else f" {first}")
 
 
-def print_reports(reports: Sequence[Document]) -> None:
+def print_reports(reports: Sequence[WeighedReport]) -> None:
     print_table(
         ["Report", "Finding", "Source", "Ratio", "Applied", "Flags"], map(_report_row, reports)
     )
@@ -46,7 +51,7 @@ def print_reports(reports: Sequence[Document]) -> None:
             say(f"{report['id']}: {flag['message']}", "yellow")
 
 
-def print_explanation(explanation: Document) -> None:
+def print_explanation(explanation: Explanation) -> None:
     say(explanation["text"])
     if observations := explanation["observations"]:
         say()
@@ -80,10 +85,10 @@ def print_explanation(explanation: Document) -> None:
         )
 
 
-def _report_row(report: Document) -> list[str]:
+def _report_row(report: WeighedReport) -> list[str]:
     value = f" ({report['value']:.12g})" if "value" in report else ""
     origin = f" ({report['origin']})" if report["origin"] != report["source"] else ""
-    notes = [flag["kind"] for flag in report["flags"]]
+    notes: list[str] = [flag["kind"] for flag in report["flags"]]
     if report["status"] != "standing":
         notes.insert(0, report["status"])
     return [

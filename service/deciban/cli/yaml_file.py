@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 import yaml
 
 from deciban.cli.console import Failure
-from deciban.client import Document
 
 # YAML 1.2. PyYAML's own 1.1 takes the hypotheses `yes` and `no` for booleans, 1e-3 for text, 010
 # for eight and 2026-09-30 for a date.
@@ -55,7 +54,9 @@ class YamlFile:
             raise Failure(f"Cannot read {path} as YAML in UTF-8: {error}") from None
         if not isinstance(document, dict):
             raise Failure(f"{path} must hold `tests:` or `policies:`, each by name.")
-        self.document: Document = {key: part for key, part in document.items() if part is not None}
+        self.document: dict[str, object] = {
+            key: part for key, part in document.items() if part is not None
+        }
 
     def place(self, pointer: str) -> str:
         """A JSON Pointer as the file, the nearest line that the file has, and the field."""

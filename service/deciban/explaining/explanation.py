@@ -1,19 +1,38 @@
 """Everything that explains a case's assessment."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, TypedDict
 
-from deciban.explaining.frequencies import break_even_priors, natural_frequencies
-from deciban.explaining.influence import influences
+from deciban.explaining.frequencies import Frequencies, break_even_priors, natural_frequencies
+from deciban.explaining.influence import Influence, influences
 from deciban.explaining.narrative import narrate
-from deciban.explaining.next_tests import next_tests
+from deciban.explaining.next_tests import NextTest, next_tests
+from deciban.weighing.assessment import Assessment
 from deciban.weighing.deciding import expected_costs
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.odds import probabilities_of
 from deciban.weighing.tests import Test
 
 
-def explain(evidence: Evidence, candidates: Iterable[Test], population: int) -> dict[str, Any]:
+class PriorUsed(TypedDict):
+    probability: float
+    probabilities: dict[str, float]
+    basis: str
+
+
+class Explanation(Assessment, Frequencies):
+    text: str
+    paragraphs: Annotated[list[str], "`text`, divided for reading."]
+    prior: PriorUsed
+    observations: Annotated[list[Influence], "The heaviest first."]
+    hangs_on: Annotated[list[Influence], "Those without which the action would differ."]
+    break_even_priors: Annotated[dict[str, float], "By action."]
+    expected_costs: dict[str, float] | None
+    next_tests: Annotated[list[NextTest], "Best first."]
+    could_change_action: Annotated[bool, "Whether any single further result could."]
+
+
+def explain(evidence: Evidence, candidates: Iterable[Test], population: int) -> Explanation:
     policy, assessment = evidence.policy, evidence.assess()
     observations = influences(evidence)
     frequencies = natural_frequencies(evidence, population)

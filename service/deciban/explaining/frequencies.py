@@ -1,7 +1,7 @@
 """Natural frequencies, and the priors at which each action would be reached."""
 
 from math import exp, fsum, log
-from typing import TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from deciban.weighing.deciding import implied_thresholds
 from deciban.weighing.evidence import Evidence
@@ -13,8 +13,8 @@ _FEWEST = 10
 
 class Frequencies(TypedDict):
     population: int
-    population_of: str
-    frequencies: dict[str, int]
+    population_of: Literal["all_cases", "cases_like_this"]
+    frequencies: Annotated[dict[str, int], "The cases that look like this, by hypothesis."]
 
 
 def natural_frequencies(evidence: Evidence, population: int) -> Frequencies:

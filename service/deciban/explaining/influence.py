@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from deciban.explaining.steps import steps
 from deciban.weighing.assessment import in_conflict
@@ -10,18 +10,19 @@ from deciban.weighing.deciding import decide
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
 from deciban.weighing.odds import as_decibans, as_ratio, expit
-from deciban.weighing.weigh import Tally, Weighing
+from deciban.weighing.tallies import Tally
+from deciban.weighing.weigh import Weighing
 
 
 class Influence(TypedDict):
-    report: str | None
+    report: Annotated[str | None, "Null for an assumed result."]
     test: str
     result: str
     copies: int
     likelihood_ratio: float
-    counted_ratio: float
-    decibans: float
-    discounted_as: str | None
+    counted_ratio: Annotated[float, "What is left of it after discounting."]
+    decibans: Annotated[float, "Of `counted_ratio`."]
+    discounted_as: Annotated[str | None, "A kind of flag."]
     probability_without: float
     action_without: str
 
@@ -31,7 +32,7 @@ def action_of(evidence: Evidence, weighing: Weighing) -> str:
 
 
 def influences(evidence: Evidence) -> list[Influence]:
-    """The heaviest first. `report` is None for an assumed result."""
+    """The heaviest first."""
     moves = {step.observation: step.after - step.before for step in steps(evidence, 0)}
     tallies = evidence.weighing.tallies.values()
     found = [one for tally in tallies for one in _of(evidence, tally, moves)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from math import exp, fsum, log2
 from operator import mul
-from typing import TypedDict
+from typing import Annotated, TypedDict
 
 from deciban.explaining.influence import action_of
 from deciban.explaining.power import defined_results
@@ -25,8 +25,10 @@ class Prospect(TypedDict):
 
 class NextTest(TypedDict):
     test: str
-    value: float | None
-    expected_information: float | None
+    value: Annotated[
+        float | None, "Saving less cost, or bits. Null if the test's rates are unknown."
+    ]
+    expected_information: Annotated[float | None, "In bits."]
     expected_saving: float | None
     cost: float
     only_repeats: bool

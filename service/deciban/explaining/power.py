@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import ceil, exp, log
-from typing import Any
+from typing import Annotated, TypedDict
 
 from deciban.weighing.odds import (
     TOLERANCE,
@@ -17,18 +17,46 @@ from deciban.weighing.odds import (
 from deciban.weighing.tests import Result, Test
 
 
+class ResultWeight(TypedDict):
+    likelihood_ratio: float
+    interval: Annotated[list[float] | None, "95%."]
+    decibans: float
+    rates: Annotated[dict[str, float] | None, "The chance of this result under each hypothesis."]
+
+
+class ResultPower(ResultWeight):
+    probability: Annotated[float | None, "After this result, from the prior."]
+    probabilities: dict[str, float] | None
+    independent_needed: Annotated[int | None, "To reach the threshold. Null if none would."]
+    rate_intervals: Annotated[dict[str, list[float]] | None, "Clopper-Pearson, 95%, from counts."]
+
+
+class Power(TypedDict):
+    results: dict[str, ResultPower]
+    positive_predictive_value: float | None
+    negative_predictive_value: float | None
+    positives_needed: Annotated[int | None, "Independent ones, to reach the threshold."]
+    worth_testing_between: Annotated[
+        list[float] | None, "Priors at which it can change the action."
+    ]
+
+
+RateIntervals = dict[str, dict[str, list[float]]]
+"""By result, then hypothesis."""
+
+
 def defined_results(test: Test) -> list[Result]:
     """Without the `inconclusive` that every test accepts, unless this one gives it numbers."""
     return [result for result in test.results.values() if result.stated]
 
 
-def describe_results(test: Test, prior: Vector | None = None) -> dict[str, dict[str, Any]]:
+def describe_results(test: Test, prior: Vector | None = None) -> dict[str, ResultWeight]:
     """With more than two hypotheses and no prior, the first's rivals count equally."""
     prior = prior or (0.0,) * len(test.hypotheses)
     return {result.name: _describe(test, result, prior) for result in defined_results(test)}
 
 
-def _describe(test: Test, result: Result, prior: Vector) -> dict[str, Any]:
+def _describe(test: Test, result: Result, prior: Vector) -> ResultWeight:
     ratio, margins = result.likelihood_ratio(prior), result.weight.margins
     interval = None
     if margins and len(test.hypotheses) == 2:
@@ -42,7 +70,7 @@ def _describe(test: Test, result: Result, prior: Vector) -> dict[str, Any]:
     }
 
 
-def rate_intervals(counts: Mapping[str, Mapping[str, int]]) -> dict[str, dict[str, list[float]]]:
+def rate_intervals(counts: Mapping[str, Mapping[str, int]]) -> RateIntervals:
     """Exact (Clopper-Pearson) 95% intervals of each result's rate under each hypothesis."""
     from scipy.special import betaincinv  # large, and most workers never need it
 
@@ -57,23 +85,28 @@ def rate_intervals(counts: Mapping[str, Mapping[str, int]]) -> dict[str, dict[st
     }
 
 
-def power(test: Test, prior: Vector | None, threshold: float | None) -> dict[str, Any]:
-    results = describe_results(test, prior)
+def power(
+    test: Test, prior: Vector | None, threshold: float | None, intervals: RateIntervals
+) -> Power:
+    weights, results = describe_results(test, prior), dict[str, ResultPower]()
     for result in defined_results(test):
-        shown = results[result.name]
-        shown["probability"] = shown["probabilities"] = shown["independent_needed"] = None
-        if prior:
-            after = probabilities_of(add([prior, result.weight.vector]))
-            shown["probability"] = after[0]
-            shown["probabilities"] = dict(zip(test.hypotheses, after, strict=True))
-        if prior and threshold:
-            shown["independent_needed"] = _needed(prior, result.weight.vector, logit(threshold))
+        vector = result.weight.vector
+        after = probabilities_of(add([prior, vector])) if prior else None
+        results[result.name] = {
+            **weights[result.name],
+            "probability": after[0] if after else None,
+            "probabilities": dict(zip(test.hypotheses, after, strict=True)) if after else None,
+            "independent_needed": (
+                _needed(prior, vector, logit(threshold)) if prior and threshold else None
+            ),
+            "rate_intervals": intervals.get(result.name),
+        }
     ratios = [shown["likelihood_ratio"] for shown in results.values()]
     for_it, against = (
         next(shown for shown in results.values() if shown["likelihood_ratio"] == pick(ratios))
         for pick in (max, min)
     )
-    decisive = None
+    decisive, despite = None, against["probability"]
     if threshold:
         # Outside these priors, no single result can carry a case across the threshold.
         ends = max(1.0, *ratios), min(1.0, *ratios)
@@ -82,7 +115,7 @@ def power(test: Test, prior: Vector | None, threshold: float | None) -> dict[str
         "results": results,
         "positive_predictive_value": for_it["probability"] if max(ratios) > 1 else None,
         "negative_predictive_value": (
-            1 - against["probability"] if prior and min(ratios) < 1 else None
+            1 - despite if despite is not None and min(ratios) < 1 else None
         ),
         "positives_needed": for_it["independent_needed"],
         "worth_testing_between": decisive,

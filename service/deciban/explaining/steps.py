@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
 from deciban.weighing.odds import Vector, add, log_odds_of, scale
-from deciban.weighing.weigh import Tally
+from deciban.weighing.tallies import Tally
 
 
 @dataclass(frozen=True)

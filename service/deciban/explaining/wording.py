@@ -1,6 +1,6 @@
 """Numbers as a reader with no statistics would say them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from hashlib import sha256
 
 import orjson
@@ -44,7 +44,7 @@ def question(policy: Policy, hypothesis: int = 0) -> str:
     return f"'{policy.name}'" if name == "yes" else f"'{name}'"
 
 
-def model_name(joint: Mapping[str, object]) -> str:
+def model_name(joint: object) -> str:
     """It has thousands of weights, of which no single one means anything."""
     return (
         f"learned model {sha256(orjson.dumps(joint, option=orjson.OPT_SORT_KEYS)).hexdigest()[:8]}"

@@ -1,24 +1,31 @@
 """What a calibration found wrong, in words."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 
-Document = dict[str, Any]
+from deciban.learning.drift import SourceRates
+from deciban.learning.labelling import Labelling
+from deciban.learning.overlaps import OverlappingPair
+from deciban.learning.ratios import CheckedTest
+from deciban.learning.scores import ReliabilityBand
 
 MOST_OF_A_KIND = 5
 
 
-def alarms(calibration: Document) -> list[str]:
-    lopsided = calibration["labelling"]["lopsided"]
-    bands = [_band(band) for band in calibration["reliability"] if band["alarm"]]
-    tests = [_test(*raised) for raised in _raised(calibration["tests"])]
-    pairs = [_pair(pair) for pair in calibration["pairs"]]
-    rates = [_rate(*raised) for raised in _raised(calibration["result_rates"])]
+def alarms(
+    labelling: Labelling,
+    reliability: Sequence[ReliabilityBand],
+    tests: Sequence[CheckedTest],
+    pairs: Sequence[OverlappingPair],
+    result_rates: Sequence[SourceRates],
+) -> list[str]:
+    """Each test or source gets one sentence: when one rate is too high, another is too low."""
+    ratios = [_test(test) for test in tests if test["alarm"]]
+    rates = [_rate(row) for row in result_rates if row["alarm"]]
     return [
-        *filter(None, [lopsided]),
-        *bands,
-        *_first(tests, "Other tests whose ratios are off: {}."),
-        *_first(pairs, "Other pairs that are wrong together: {}."),
+        *filter(None, [labelling["lopsided"]]),
+        *(_band(band) for band in reliability if band["alarm"]),
+        *_first(ratios, "Other tests whose ratios are off: {}."),
+        *_first([_pair(pair) for pair in pairs], "Other pairs that are wrong together: {}."),
         *_first(rates, "Other result rates that are off: {}. So many at once point to the prior."),
     ]
 
@@ -28,28 +35,22 @@ def _first(sentences: list[str], rest: str) -> list[str]:
     return [*sentences[:MOST_OF_A_KIND], rest.format(more)] if more > 0 else sentences
 
 
-def _raised(rows: list[Document]) -> Iterator[tuple[Document, str, Document]]:
-    """One result for each row: when one rate is too high, another is too low."""
-    for row in rows:
-        if raised := [(name, shown) for name, shown in row["results"].items() if shown["alarm"]]:
-            yield row, *raised[0]
-
-
-def _band(band: Document) -> str:
+def _band(band: ReliabilityBand) -> str:
     return (
         f"{band['cases']:,} cases were rated {band['predicted']:.1%} on average, "
         f"but {band['observed']:.1%} of them came true."
     )
 
 
-def _test(test: Document, result: str, shown: Document) -> str:
+def _test(test: CheckedTest) -> str:
+    result, shown = next((name, one) for name, one in test["results"].items() if one["alarm"])
     return (
         f"'{test['test']}' declares a ratio of {shown['declared_ratio']:.3g} for '{result}', "
         f"but {test['cases']:,} cases show {shown['likelihood_ratio'] or 1:.3g}."
     )
 
 
-def _pair(pair: Document) -> str:
+def _pair(pair: OverlappingPair) -> str:
     one, other = pair["tests"]
     return (
         f"'{one}' and '{other}' were wrong together in {pair['wrong_together']:,} cases, where "
@@ -58,7 +59,8 @@ def _pair(pair: Document) -> str:
     )
 
 
-def _rate(row: Document, result: str, shown: Document) -> str:
+def _rate(row: SourceRates) -> str:
+    result, shown = next((name, one) for name, one in row["results"].items() if one["alarm"])
     source = f" from '{row['source']}'" if row["source"] else ""
     return (
         f"'{row['test']}'{source} was '{result}' in {shown['observed']:.1%} of {row['cases']:,} "

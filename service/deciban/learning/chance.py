@@ -1,9 +1,10 @@
 """Telling a real departure from chance, so that a sound model raises no alarm."""
 
 from math import log
-from typing import Any
+from typing import Annotated
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from deciban.weighing.accuracy import Z95
 from deciban.weighing.joint import Array
@@ -11,8 +12,10 @@ from deciban.weighing.joint import Array
 FALSE_ALARMS = 0.01
 """The chance that one list of checks, however long, raises an alarm when nothing is wrong."""
 
+Alarm = Annotated[bool, "Whether the difference is beyond chance, and large enough to matter."]
 
-def surprise(observed: Any, expected: Any) -> Array:
+
+def surprise(observed: ArrayLike, expected: ArrayLike) -> Array:
     """Half the G statistic over the first axis. By Chernoff's bound, p is below exp(-surprise)."""
     seen = np.asarray(observed, float)
     total: Array = (seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))).sum(axis=0)

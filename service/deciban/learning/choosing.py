@@ -1,14 +1,15 @@
 """Choosing the simplest model that the cases bear out."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from deciban.learning.drafts import ModelKind
 from deciban.learning.fitting import LEAST_TAIL, fit, plain_document
 from deciban.learning.history import History
-from deciban.learning.overlaps import overlapping_pairs
-from deciban.learning.scores import SURE, losses, scores, sure_and_wrong
+from deciban.learning.overlaps import OverlappingPair, overlapping_pairs
+from deciban.learning.scores import SURE, Scores, losses, scores, sure_and_wrong
+from deciban.weighing.documents import JointDocument
 
 ENOUGH_CASES = 100
 ENOUGH_OF_EACH = 10
@@ -17,13 +18,14 @@ ENOUGH_OF_EACH = 10
 
 @dataclass(frozen=True)
 class Choice:
-    model: str
-    """`plain`, `damped` or `network`."""
-    joint: dict[str, Any]
+    model: ModelKind
+    joint: JointDocument
     """For `plain`, one that only multiplies."""
     notes: list[str]
-    overlaps: list[dict[str, Any]]
-    held_out: dict[str, Any]
+    overlaps: list[OverlappingPair]
+    scores: Scores
+    plain_scores: Scores
+    """Both are of held-out cases."""
 
 
 def choose(history: History) -> Choice:
@@ -46,6 +48,7 @@ def choose(history: History) -> Choice:
             f"{ENOUGH_CASES} cases, with {ENOUGH_OF_EACH} each of two outcomes. This proposes a "
             "simpler model. Learn again when there are more."
         )
+    model: ModelKind
     if gains.mean() > max(beyond_chance, 1e-9):
         model = "network" if fitted.document["layers"] else "damped"
         joint, posteriors = fitted.document, fitted.joint
@@ -57,8 +60,11 @@ def choose(history: History) -> Choice:
     else:
         model, joint, posteriors = "plain", plain_document(history), fitted.plain
         notes.append("No joint model did clearly better on held-out cases, so ratios multiply.")
-    held_out = {
-        "proposed": scores(posteriors, history.outcomes),
-        "plain": scores(fitted.plain, history.outcomes),
-    }
-    return Choice(model, joint, notes, overlaps, held_out)
+    return Choice(
+        model,
+        joint,
+        notes,
+        overlaps,
+        scores=scores(posteriors, history.outcomes),
+        plain_scores=scores(fitted.plain, history.outcomes),
+    )

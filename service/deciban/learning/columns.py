@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, floor, log10
-from typing import Any
 
 import numpy as np
 
 from deciban.learning.history import UNSEEN, in_natural_order
+from deciban.weighing.documents import BinDocument
 from deciban.weighing.joint import Array
 from deciban.weighing.names import fold
 
@@ -26,7 +26,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|serial|zip|phone))$|[a-z]I[dD]$")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?\.\d\d?\.\d{4}|\d\d?([/-])\d\d?\1\d\d")
 _QUANTITY = re.compile(r"(\W{0,2})\d[\d., ]*(\D{0,4})")
 
-Bins = Sequence[Mapping[str, Any]]
+Bins = Sequence[BinDocument]
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,9 @@ def _bins(values: Array, numbers: Mapping[str, float]) -> Bins:
         shown = [repr(edge).removesuffix(".0") for edge in edges]
         middle = (f"{low} to {high}" for low, high in pairwise(shown))
         names = [f"below {shown[0]}", *middle, f"{shown[-1]} and up"]
-    closed = [{"result": name, "below": edge} for name, edge in zip(names, edges, strict=False)]
+    closed: Bins = [
+        {"result": name, "below": edge} for name, edge in zip(names, edges, strict=False)
+    ]
     return [*closed, {"result": names[-1]}]
 
 

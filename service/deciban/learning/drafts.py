@@ -1,21 +1,30 @@
 """What is learned, written as the documents of tests and policies."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from deciban.learning.chance import share_interval
 from deciban.learning.history import History
+from deciban.weighing.documents import Accuracy, PriorDocument, ThresholdDocument
 from deciban.weighing.odds import expit, logit
 
-Document = dict[str, Any]
-
-_ACCURACY = ("sensitivity", "specificity", "ratios", "intervals", "counts", "likelihoods")
+ModelKind = Literal["plain", "damped", "network"]
 
 
-def draft_test(history: History, test: int, origin: str, before: Document) -> Document:
-    """The test as it was `before`, with its accuracy from the history."""
+@dataclass(frozen=True)
+class StartingActions:
+    default_action: str
+    thresholds: list[ThresholdDocument]
+    in_words: str
+
+
+def draft_test(
+    history: History, test: int, origin: str, before: Mapping[str, object]
+) -> dict[str, object]:
+    """The test as it was `before`, with its accuracy from the history. It is not yet checked."""
     counts = history.counts[test]
     # Counts must cover every hypothesis, and a sparse table may not.
     form, table = (
@@ -23,23 +32,25 @@ def draft_test(history: History, test: int, origin: str, before: Document) -> Do
     )
     rows = [dict(zip(history.hypotheses, row, strict=True)) for row in table.tolist()]
     return {
-        **{field: value for field, value in before.items() if field not in _ACCURACY},
+        **{
+            field: value for field, value in before.items() if field not in Accuracy.__annotations__
+        },
         "provenance": {"reference": f"Learned from {counts.sum():,} cases in {origin}"},
         "hypotheses": list(history.hypotheses),
         form: dict(zip(history.results[test], rows, strict=True)),
     }
 
 
-def draft_prior(history: History, origin: str, stated: float | None) -> Document:
+def draft_prior(history: History, origin: str, stated: float | None) -> PriorDocument:
     """A `stated` prior is the first hypothesis's. The others share the rest as in the history."""
-    shares, prior = history.prior.copy(), Document()
+    shares = history.prior
+    prior: PriorDocument
     if stated is None:
-        prior["basis"] = f"{history.totals[0]:,} of {len(history):,} cases in {origin}"
-        low, high = share_interval(int(history.totals[0]), len(history))
+        prior = {"basis": f"{history.totals[0]:,} of {len(history):,} cases in {origin}"}
         if history.totals.all():
-            prior |= {"low": low, "high": high}
+            prior["low"], prior["high"] = share_interval(int(history.totals[0]), len(history))
     else:
-        prior["basis"] = f"Stated when learning from {origin}"
+        prior = {"basis": f"Stated when learning from {origin}"}
         shares = np.append(stated, (1 - stated) * shares[1:] / shares[1:].sum())
     if len(shares) == 2:
         return {"probability": float(shares[0]), **prior}
@@ -47,9 +58,10 @@ def draft_prior(history: History, origin: str, stated: float | None) -> Document
 
 
 def starting_actions(
-    hypotheses: Sequence[str], prior: Document, first_is_meant: bool
-) -> tuple[Document, str]:
-    """A new policy's thresholds, and the same in words. It never blocks on a guess."""
+    hypotheses: Sequence[str], prior: PriorDocument, first_is_meant: bool
+) -> StartingActions:
+    """For a new policy. It never blocks on a guess."""
+    thresholds: list[ThresholdDocument]
     advice = "They are only a start: set them from what each kind of error costs."
     if len(hypotheses) > 2 or not first_is_meant:
         thresholds = [{"action": h, "hypothesis": h, "probability": 0.8} for h in hypotheses]
@@ -67,4 +79,4 @@ def starting_actions(
             f"The thresholds are 'review' when '{hypotheses[0]}' reaches {100 * review:g}%, "
             "'block' at 90%, and otherwise 'allow'."
         )
-    return {"default_action": default, "thresholds": thresholds}, f"{words} {advice}"
+    return StartingActions(default, thresholds, f"{words} {advice}")

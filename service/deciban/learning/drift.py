@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import fsum
 from operator import mul
-from typing import Any
+from typing import Annotated, TypedDict
 
-from deciban.learning.chance import alarming, surprise_of_share
+from deciban.learning.chance import Alarm, alarming, surprise_of_share
 from deciban.weighing.odds import Vector, probabilities_of, with_log_odds
 from deciban.weighing.policies import Prior
 from deciban.weighing.tests import Result, Test
@@ -17,6 +17,21 @@ RECENT = 200
 MATERIAL = 1.25
 """A rate's odds must be off by this factor. With enough cases, any difference is certain."""
 MOST_ROWS = 1_000
+
+
+class ResultRate(TypedDict):
+    predicted: Annotated[float, "From the cases' priors and the test's rates."]
+    observed: float
+    recent: Annotated[float, "Observed in the newest 200."]
+    alarm: Alarm
+
+
+class SourceRates(TypedDict):
+    test: str
+    source: Annotated[str | None, "Null for a test with `if_absent`, where silence is a result."]
+    cases: int
+    results: dict[str, ResultRate]
+    alarm: Annotated[bool, "Whether any result has one."]
 
 
 @dataclass
@@ -66,14 +81,14 @@ class ResultRates:
         if recent.cases < RECENT:
             recent.add(result, prior)
 
-    def rows(self, tests: Mapping[str, Test]) -> list[dict[str, Any]]:
+    def rows(self, tests: Mapping[str, Test]) -> list[SourceRates]:
         """Those that raise an alarm come first, then the busiest."""
         predictable = {key: _with_rates(test) for key, test in tests.items()}
         limit = alarming(2 * sum(len(predictable[key]) for key, _ in self._windows))
-        rows: list[dict[str, Any]] = []
+        rows: list[SourceRates] = []
         for (key, source), (whole, recent) in self._windows.items():
             overall, lately = whole.base_rates(), recent.base_rates()
-            results = {}
+            results: dict[str, ResultRate] = {}
             for result in predictable[key]:
                 predicted, observed, surprise = whole.compare(result, overall)
                 _, recently, recent_surprise = recent.compare(result, lately)
@@ -84,9 +99,15 @@ class ResultRates:
                     "alarm": max(surprise, recent_surprise) > limit,
                 }
             if results:
-                about = {"test": tests[key].name, "source": source, "cases": whole.cases}
-                alarm = any(shown["alarm"] for shown in results.values())
-                rows.append(about | {"results": results, "alarm": alarm})
+                rows.append(
+                    {
+                        "test": tests[key].name,
+                        "source": source,
+                        "cases": whole.cases,
+                        "results": results,
+                        "alarm": any(shown["alarm"] for shown in results.values()),
+                    }
+                )
         rows.sort(
             key=lambda row: (not row["alarm"], -row["cases"], row["test"], row["source"] or "")
         )

@@ -1,7 +1,6 @@
 """Fitting the joint model: networks by fold, then a blend that held-out cases decide."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,6 +10,7 @@ from deciban.learning.history import UNSEEN, History
 from deciban.learning.networks import Networks, base_share
 from deciban.learning.sampling import FOLDS, folds, kept
 from deciban.learning.scores import SURE, losses, sure_and_wrong
+from deciban.weighing.documents import JointDocument
 from deciban.weighing.joint import Array, tail_starts
 
 BLEND_CASES = 30_000
@@ -62,7 +62,7 @@ class Blend:
 
 @dataclass(frozen=True)
 class Fit:
-    document: dict[str, Any]
+    document: JointDocument
     """The policy's `joint` field."""
     joint: Array
     plain: Array
@@ -99,7 +99,7 @@ def fit(history: History, with_networks: bool) -> Fit:
     return Fit(document, blend.posteriors(whole), Blend().posteriors(whole))
 
 
-def plain_document(history: History) -> dict[str, Any]:
+def plain_document(history: History) -> JointDocument:
     """A `joint` field that only multiplies the history's ratios."""
     return _document(history, Blend())
 
@@ -126,7 +126,7 @@ def _with_earned_tail(blend: Blend, cases: HeldOut) -> Blend:
     return flat if flat.loss(cases) < 1.01 * blend.loss(cases) else blend
 
 
-def _document(history: History, blend: Blend) -> dict[str, Any]:
+def _document(history: History, blend: Blend) -> JointDocument:
     return {
         "hypotheses": list(history.hypotheses),
         "findings": [

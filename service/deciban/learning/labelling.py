@@ -2,15 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 
 from deciban.learning.chance import alarming, surprise
 from deciban.learning.history import UNSEEN, History
-
-Labels = Mapping[tuple[str, bool], int]
-"""Numbers of cases, by a name and by whether their outcome is known."""
 
 LOPSIDED = 0.5
 """One group's outcomes are known less than this fraction as often as another's."""
@@ -21,7 +18,31 @@ _WHY = (
 )
 
 
-def labelling(by_action: Labels) -> dict[str, Any]:
+class Label(NamedTuple):
+    group: str
+    """An action, or a test's result."""
+    has_outcome: bool
+
+
+Labels = Mapping[Label, int]
+"""Numbers of cases."""
+
+
+class ActionLabelling(TypedDict):
+    action: Annotated[str, "The one recorded, or else the one advised."]
+    cases: int
+    labelled: int
+    share: float
+
+
+class Labelling(TypedDict):
+    cases: int
+    labelled: Annotated[int, "Those with an outcome."]
+    actions: list[ActionLabelling]
+    lopsided: Annotated[str | None, "Why the outcomes give a false picture, if they do."]
+
+
+def labelling(by_action: Labels) -> Labelling:
     """Cases whose action is not known go under the empty name."""
     shares = _shares(by_action)
     named = {action: share for action, share in shares.items() if action}
@@ -45,7 +66,9 @@ def lopsided_by_finding(rows: History) -> str | None:
     checks = sum(map(len, rows.results))
     for test, results, column in zip(rows.tests, rows.results, rows.codes.T, strict=True):
         cells = Counter(zip(column.tolist(), known, strict=True))
-        labels = {(results[code], has): n for (code, has), n in cells.items() if code != UNSEEN}
+        labels = {
+            Label(results[code], has): n for (code, has), n in cells.items() if code != UNSEEN
+        }
         if reason := _lopsided(_shares(labels), f"in which '{test}' is", checks):
             return reason
     return None
@@ -55,8 +78,8 @@ def _shares(labels: Labels) -> dict[str, tuple[int, int]]:
     """By name, the cases labelled and all the cases."""
     shares = {}
     for name in sorted({name for name, _ in labels}):
-        labelled = labels.get((name, True), 0)
-        shares[name] = labelled, labelled + labels.get((name, False), 0)
+        labelled = labels.get(Label(name, True), 0)
+        shares[name] = labelled, labelled + labels.get(Label(name, False), 0)
     return shares
 
 

@@ -6,12 +6,12 @@ for every table. The penalties weaken as cases grow, as a prior does.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from deciban.learning.history import UNSEEN, History
 from deciban.learning.sampling import kept
+from deciban.weighing.documents import JointLayerDocument
 from deciban.weighing.joint import CROWDING, Array
 
 BATCH = 128
@@ -140,7 +140,7 @@ class Networks:
         outputs = [self._forward(self._inputs.of(c), _seen(c), 0)[-1][network] for c in chunks]
         return np.vstack(outputs).astype(float)
 
-    def layers(self, share: float) -> list[dict[str, Any]]:
+    def layers(self, share: float) -> list[JointLayerDocument]:
         """As the policy holds them, such that the outputs add up to `share` times their mean."""
         first, second, third = (layer.astype(float) for layer in self._layers)
         third *= share / len(third)
@@ -185,7 +185,7 @@ def _seen(codes: Array) -> Array:
     return count
 
 
-def _in_whole_numbers(weights: Array, biases: Array) -> dict[str, Any]:
+def _in_whole_numbers(weights: Array, biases: Array) -> JointLayerDocument:
     """Small whole numbers keep the policy compact, and cost no accuracy that can be measured."""
     scale = float(np.abs(weights).max()) / 127 or 1.0
     return {

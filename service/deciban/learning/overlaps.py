@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import islice
 from math import isqrt
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -20,9 +20,18 @@ LEAST_CORRELATION = 0.1
 OVERLAPS = np.linspace(0, 1, 21).round(2)
 
 
+class OverlappingPair(TypedDict):
+    tests: list[str]
+    cases: Annotated[int, "Those with both tests."]
+    wrong_together: Annotated[int, "Cases in which both spoke against what was true."]
+    expected: Annotated[float, "How many that would be if they were independent."]
+    overlap: Annotated[float, "The overlap that fits best for a group of these two."]
+    allowed: Annotated[float, "The overlap that the policy gives them."]
+
+
 def overlapping_pairs(
     history: History, allowed: Callable[[str, str], float | None] = lambda one, other: 0.0
-) -> list[dict[str, Any]]:
+) -> list[OverlappingPair]:
     """The closest first. `allowed` gives a pair's declared overlap, or None to pass it over."""
     by_use = np.argsort([-table.sum() for table in history.counts], kind="stable")
     history = history.with_tests(sorted(by_use[: isqrt(MOST_CELLS // len(history.hypotheses))]))
@@ -40,7 +49,7 @@ def overlapping_pairs(
     strength = np.where(real, correlation, 0).max(axis=0)
     pairs = np.column_stack(np.triu_indices(len(history.tests), 1))
 
-    def beyond_allowance(pair: int) -> dict[str, Any] | None:
+    def beyond_allowance(pair: int) -> OverlappingPair | None:
         one, other = pairs[pair]
         names = [history.tests[one], history.tests[other]]
         if (allowance := allowed(*names)) is None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from math import exp, hypot, log
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from deciban.learning.chance import alarming
+from deciban.learning.chance import Alarm, alarming
 from deciban.learning.history import History
 from deciban.weighing.accuracy import Z95, from_counts
 from deciban.weighing.joint import Array
@@ -18,14 +18,36 @@ MATERIAL = log(1.2)
 """With enough cases any difference is certain. A ratio that is off by less moves little."""
 
 
-def observed_ratios(history: History, test: int) -> dict[str, dict[str, Any]]:
+class ObservedRatio(TypedDict):
+    hypothesis: Annotated[str, "The ratio is for this one against the rest."]
+    likelihood_ratio: Annotated[float | None, "As observed. Null if the cases can show none."]
+    interval: Annotated[list[float] | None, "95%."]
+    counts: Annotated[dict[str, int], "By hypothesis."]
+
+
+class CheckedResult(ObservedRatio):
+    declared_ratio: float
+    declared_rates: Annotated[dict[str, float] | None, "By hypothesis."]
+    observed_rates: Annotated[dict[str, float | None], "By hypothesis."]
+    alarm: Alarm
+
+
+class CheckedTest(TypedDict):
+    test: str
+    version: int
+    cases: int
+    results: dict[str, CheckedResult]
+    alarm: Annotated[bool, "Whether any result has one."]
+
+
+def observed_ratios(history: History, test: int) -> dict[str, ObservedRatio]:
     """By result. Of more than two hypotheses, a ratio is for the one that the result favours."""
     counts, rates = history.counts[test], history.rates[test]
     against = [_against_the_rest(counts, one) for one in range(counts.shape[1])]
-    rows: dict[str, dict[str, Any]] = {}
+    rows: dict[str, ObservedRatio] = {}
     for place, result in enumerate(history.results[test]):
         favoured = 0 if len(against) == 2 else int(rates[place].argmax())
-        row = rows[result] = {
+        row: ObservedRatio = {
             "hypothesis": history.hypotheses[favoured],
             "likelihood_ratio": None,
             "interval": None,
@@ -35,25 +57,29 @@ def observed_ratios(history: History, test: int) -> dict[str, dict[str, Any]]:
             weight, margin = against[favoured][place]
             row["likelihood_ratio"] = exp(weight)
             row["interval"] = [exp(weight - margin), exp(weight + margin)]
+        rows[result] = row
     return rows
 
 
-def declared_against_observed(history: History, tests: Mapping[str, Test]) -> list[dict[str, Any]]:
+def declared_against_observed(history: History, tests: Mapping[str, Test]) -> list[CheckedTest]:
     """`tests` are fitted to the history's hypotheses. Those that raise an alarm come first."""
     checks = sum(map(len, history.results)) * len(history.hypotheses)
     errors_allowed = (2 * alarming(checks)) ** 0.5
-    rows = []
+    rows: list[CheckedTest] = []
     for place, name in enumerate(history.tests):
         test, counts = tests[fold(name)], history.counts[place]
         declared = [test.results[fold(result)] for result in history.results[place]]
         off = {at for at, errors in _departures(counts, declared) if errors > errors_allowed}
-        results = {}
+        results: dict[str, CheckedResult] = {}
         for at, (result, shown) in enumerate(observed_ratios(history, place).items()):
             hypothesis = history.hypotheses.index(shown["hypothesis"])
             rates = declared[at].rates
-            results[result] = shown | {
+            results[result] = {
+                **shown,
                 "declared_ratio": exp(_declared_weight(declared[at], counts, hypothesis)),
-                "declared_rates": rates and dict(zip(history.hypotheses, rates, strict=True)),
+                "declared_rates": (
+                    dict(zip(history.hypotheses, rates, strict=True)) if rates else None
+                ),
                 "observed_rates": {
                     one: count / total if total else None
                     for (one, count), total in zip(
@@ -62,8 +88,15 @@ def declared_against_observed(history: History, tests: Mapping[str, Test]) -> li
                 },
                 "alarm": at in off,
             }
-        about = {"test": test.name, "version": test.version, "cases": int(counts.sum())}
-        rows.append(about | {"results": results, "alarm": bool(off)})
+        rows.append(
+            {
+                "test": test.name,
+                "version": test.version,
+                "cases": int(counts.sum()),
+                "results": results,
+                "alarm": bool(off),
+            }
+        )
     return sorted(rows, key=lambda row: (not row["alarm"], row["test"]))
 
 

@@ -1,7 +1,7 @@
 """How well stated probabilities bore out."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -10,6 +10,26 @@ from deciban.weighing.joint import Array
 
 SURE = 0.99
 BANDS = (0.0, 0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99, 1.0)
+
+
+class ReliabilityBand(TypedDict):
+    """Of the first of two hypotheses, or else of each case's likeliest."""
+
+    low: float
+    high: float
+    cases: int
+    predicted: float
+    observed: float
+    interval: Annotated[list[float], "95%, of `observed`."]
+    alarm: Annotated[bool, "Whether the difference is beyond chance."]
+
+
+class Scores(TypedDict):
+    log_loss: Annotated[float | None, "Natural. Lower is better."]
+    brier: Annotated[float | None, "From 0 to 1 for two hypotheses, and to 2 for more."]
+    sure: Annotated[int, "Cases with a hypothesis rated above 99%."]
+    sure_but_wrong: int
+    reliability: list[ReliabilityBand]
 
 
 def log_probabilities(posteriors: Array) -> Array:
@@ -28,7 +48,7 @@ def sure_and_wrong(posteriors: Array, outcomes: Array) -> tuple[int, int]:
     return int(sure.sum()), int((posteriors.argmax(axis=1) != outcomes)[sure].sum())
 
 
-def scores(posteriors: Array, outcomes: Array) -> dict[str, Any]:
+def scores(posteriors: Array, outcomes: Array) -> Scores:
     """For at least one case."""
     chances = np.exp(log_probabilities(posteriors))
     truth = np.eye(chances.shape[1])[outcomes]
@@ -44,9 +64,9 @@ def scores(posteriors: Array, outcomes: Array) -> dict[str, Any]:
     }
 
 
-def _reliability(predicted: Array, happened: Array) -> list[dict[str, Any]]:
+def _reliability(predicted: Array, happened: Array) -> list[ReliabilityBand]:
     band_of = np.digitize(predicted, BANDS[1:-1])
-    rows = []
+    rows: list[ReliabilityBand] = []
     for band, (low, high) in enumerate(pairwise(BANDS)):
         within = band_of == band
         if cases := int(within.sum()):

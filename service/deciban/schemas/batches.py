@@ -1,24 +1,26 @@
 """Batches of evidence, outcomes and evaluations."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from marshmallow import Schema, ValidationError, fields
+from marshmallow import ValidationError, fields
 
 from deciban.schemas import limits
-from deciban.schemas.cases import OutcomeItemSchema
-from deciban.schemas.evidence import EvaluationItemSchema, EvidenceItemSchema
-from deciban.schemas.fields import Name, Strict
-from deciban.schemas.problems import Document, Problem, load
+from deciban.schemas.cases import OutcomeItemRequest
+from deciban.schemas.evidence import EvaluationItemRequest, EvidenceItemRequest
+from deciban.schemas.fields import Name
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import Request, load, schema_of
 
 
 class Items(fields.List[Any]):
-    """Loads each member to its document or to its problem, so that a bad one fails alone."""
+    """Loads each member to its request or to its problem, so that a bad one fails alone."""
 
-    def __init__(self, schema: type[Schema]) -> None:
+    def __init__(self, kind: type[Request]) -> None:
         super().__init__(
-            fields.Nested(schema), required=True, metadata={"maxItems": limits.BATCH_ITEMS}
+            fields.Nested(type(schema_of(kind))), metadata={"maxItems": limits.BATCH_ITEMS}
         )
+        self.kind = kind
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> list[Any]:
         if not isinstance(value, list):
@@ -27,17 +29,13 @@ class Items(fields.List[Any]):
             raise ValidationError(f"Send at most {limits.BATCH_ITEMS:,} items a batch.")
         if _reports_in(value) > limits.BATCH_REPORTS:
             raise ValidationError(f"Send at most {limits.BATCH_REPORTS:,} reports a batch.")
-        assert isinstance(self.inner, fields.Nested)
-        schema = self.inner.schema
-        return [_load_alone(schema, item) for item in value]
+        return [self._load_alone(item) for item in value]
 
-
-def _load_alone(schema: Schema, item: object) -> Document | Problem:
-    try:
-        loaded: Document = load(schema, item)
-    except Problem as problem:
-        return problem.with_traceback(None)
-    return loaded
+    def _load_alone(self, item: object) -> Request | Problem:
+        try:
+            return load(self.kind, item)
+        except Problem as problem:
+            return problem.with_traceback(None)
 
 
 def _reports_in(items: Sequence[object]) -> int:
@@ -45,14 +43,14 @@ def _reports_in(items: Sequence[object]) -> int:
     return sum(len(reports) if isinstance(reports, dict | list) else 1 for reports in lists)
 
 
-class EvidenceBatchSchema(Strict):
-    items = Items(EvidenceItemSchema)
+class EvidenceBatchRequest(Request):
+    items: Annotated[list[EvidenceItemRequest | Problem], Items(EvidenceItemRequest)]
 
 
-class OutcomeBatchSchema(Strict):
-    items = Items(OutcomeItemSchema)
+class OutcomeBatchRequest(Request):
+    items: Annotated[list[OutcomeItemRequest | Problem], Items(OutcomeItemRequest)]
 
 
-class EvaluationBatchSchema(Strict):
-    policy = Name(required=True)
-    items = Items(EvaluationItemSchema)
+class EvaluationBatchRequest(Request):
+    policy: Annotated[str, Name()]
+    items: Annotated[list[EvaluationItemRequest | Problem], Items(EvaluationItemRequest)]

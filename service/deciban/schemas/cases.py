@@ -1,79 +1,93 @@
 """What callers send to open, decide, resolve and correct cases."""
 
-from typing import Any
+from typing import Annotated
 
-from marshmallow import ValidationError, fields, validate, validates_schema
+from marshmallow import ValidationError, fields, validate
 
-from deciban.schemas.fields import Details, Flag, Id, Name, Strict, Text, Time, Whole, about
+from deciban.cases.case_entries import STATUSES, Details
+from deciban.schemas.fields import DetailsField, Flag, Id, Name, Text, Time, Whole, about
 from deciban.schemas.policies import PriorSchema
-from deciban.schemas.problems import Document
+from deciban.schemas.requests import Request
+from deciban.weighing.documents import PriorDocument
 
-STATUSES = ("open", "decided", "resolved")
 CASE_ROUTES = ("evidence", "history", "explanation", "decision", "outcome", "erasure")
 
 
-def case_id(**kwargs: Any) -> Id:
-    return Id(routes=CASE_ROUTES, **kwargs)
+def case_id(description: str = "") -> Id:
+    return Id(routes=CASE_ROUTES, metadata=about(description) if description else {})
 
 
-class OpeningSchema(Strict):
-    segment = Name(metadata=about("Takes the policy's prior for this reference group."))
-    prior = fields.Nested(PriorSchema, metadata=about("In place of the policy's."))
+class OpeningRequest(Request):
+    segment: Annotated[
+        str | None, Name(metadata=about("Takes the policy's prior for this reference group."))
+    ] = None
+    prior: Annotated[
+        PriorDocument | None,
+        fields.Nested(PriorSchema, metadata=about("In place of the policy's.")),
+    ] = None
 
 
-class NewCaseSchema(OpeningSchema):
-    id = case_id(metadata=about("Your own. One is made if you send none."))
-    policy = Name(required=True)
-    details = Details()
+class NewCaseRequest(OpeningRequest):
+    id: Annotated[str | None, case_id("Your own. One is made if you send none.")] = None
+    policy: Annotated[str, Name()]
+    details: Annotated[Details | None, DetailsField()] = None
 
 
-class ReasonSchema(Strict):
-    reason = Text(required=True)
+class ReasonRequest(Request):
+    reason: Annotated[str, Text()]
 
 
-class RetractionSchema(ReasonSchema):
-    with_copies = Flag(metadata=about("Withdraw the whole observation."))
+class RetractionRequest(ReasonRequest):
+    with_copies: Annotated[bool, Flag(metadata=about("Withdraw the whole observation."))] = False
 
 
-class DecisionTakenSchema(Strict):
-    action = Name(required=True)
-    seq = Whole(1, 2**31 - 1, required=True, metadata=about("The case's `seq` as you saw it."))
-    reason = Text(metadata=about("Needed where the action departs from the advice."))
-    by = Name(metadata=about("Who decided, if not the key's holder."))
+class DecisionTakenRequest(Request):
+    action: Annotated[str, Name()]
+    seq: Annotated[int, Whole(1, 2**31 - 1, metadata=about("The case's `seq` as you saw it."))]
+    reason: Annotated[
+        str | None, Text(metadata=about("Needed where the action departs from the advice."))
+    ] = None
+    by: Annotated[str | None, Name(metadata=about("Who decided, if not the key's holder."))] = None
 
 
-class OutcomeSchema(Strict):
-    hypothesis = Name(required=True)
+class OutcomeRequest(Request):
+    hypothesis: Annotated[str, Name()]
 
 
-class OutcomeItemSchema(OutcomeSchema):
-    case = case_id(required=True)
+class OutcomeItemRequest(OutcomeRequest):
+    case: Annotated[str, case_id()]
 
 
-class BulkSchema(ReasonSchema):
-    dry_run = Flag(metadata=about("List what would change, and change nothing."))
-    policy = Name(metadata=about("Only this policy's cases."))
+class BulkRequest(ReasonRequest):
+    dry_run: Annotated[
+        bool, Flag(metadata=about("List what would change, and change nothing."))
+    ] = False
+    policy: Annotated[str | None, Name(metadata=about("Only this policy's cases."))] = None
 
 
-class BulkRetractionSchema(BulkSchema):
-    """Withdraws the reports that match every condition. Times are of `observed_at`, or of
-    recording for a report that has none."""
+class ReportFilter(Request):
+    """Times are of `observed_at`, or of recording for a report that has none."""
 
-    test = Name()
-    source = Name()
-    origin = Name()
-    observed_from = Time(metadata=about("Inclusive."))
-    observed_to = Time(metadata=about("Exclusive."))
+    test: Annotated[str | None, Name()] = None
+    source: Annotated[str | None, Name()] = None
+    origin: Annotated[str | None, Name()] = None
+    observed_from: Annotated[int | None, Time(metadata=about("Inclusive."))] = None
+    observed_to: Annotated[int | None, Time(metadata=about("Exclusive."))] = None
 
-    @validates_schema
-    def check(self, document: Document, **_: Any) -> None:
-        if not document.keys() & {"test", "source", "origin"}:
+
+class BulkRetractionRequest(ReportFilter, BulkRequest):
+    """Withdraws the reports that match every condition."""
+
+    def __post_init__(self) -> None:
+        if not (self.test or self.source or self.origin):
             raise ValidationError("Say which reports: send a `test`, `source` or `origin`.")
 
 
-class ReweighingSchema(BulkSchema):
+class ReweighingRequest(BulkRequest):
     """Moves the cases that match every condition to the current versions."""
 
-    test = Name(metadata=about("Only cases on an older version of this test."))
-    case = case_id()
-    status = Name(validate=validate.OneOf(STATUSES))
+    test: Annotated[
+        str | None, Name(metadata=about("Only cases on an older version of this test."))
+    ] = None
+    case: Annotated[str | None, case_id()] = None
+    status: Annotated[str | None, Name(validate=validate.OneOf(STATUSES))] = None

@@ -1,24 +1,27 @@
 """What callers send as evidence, to a case or to an evaluation."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
 from marshmallow import ValidationError, fields
 
+from deciban.cases.case_entries import Details
 from deciban.schemas import limits
-from deciban.schemas.cases import OpeningSchema, case_id
+from deciban.schemas.cases import OpeningRequest, case_id
 from deciban.schemas.fields import (
     ByName,
-    Details,
+    DetailsField,
     Id,
     Many,
     Name,
     Number,
-    Strict,
     Time,
     about,
     checked_name,
     checked_number,
 )
+from deciban.schemas.problems import Path, Problem
+from deciban.schemas.requests import Request, schema_of
 
 
 class Reading(fields.Field[str | float]):
@@ -34,7 +37,7 @@ class Reading(fields.Field[str | float]):
         )
 
 
-def findings(least: int = 1) -> ByName:
+def _findings(least: int) -> ByName:
     return ByName(
         Reading(metadata={"type": ["string", "number"]}),
         limits.OBSERVATIONS,
@@ -43,38 +46,84 @@ def findings(least: int = 1) -> ByName:
     )
 
 
-class ReportSchema(Strict):
+Findings = dict[str, str | float]
+"""By test: a result's name or a value."""
+
+
+class ReportRequest(Request):
     """Either `test` with a `result` or `value`, or `findings`."""
 
-    id = Id(metadata=about("Makes a retry safe. It need only be unique within the case."))
-    test = Name()
-    result = Name()
-    value = Number(metadata=about("In place of `result`, for a test with `bins`."))
-    findings = findings()
-    source = Name(metadata=about("Who says so. The key's name by default."))
-    origin = Name(metadata=about("The original measurement or bulletin. The source by default."))
-    observed_at = Time()
-    details = Details()
+    id: Annotated[
+        str | None,
+        Id(metadata=about("Makes a retry safe. It need only be unique within the case.")),
+    ] = None
+    test: Annotated[str | None, Name()] = None
+    result: Annotated[str | None, Name()] = None
+    value: Annotated[
+        float | None, Number(metadata=about("In place of `result`, for a test with `bins`."))
+    ] = None
+    findings: Annotated[Findings | None, _findings(least=1)] = None
+    source: Annotated[
+        str | None, Name(metadata=about("Who says so. The key's name by default."))
+    ] = None
+    origin: Annotated[
+        str | None,
+        Name(metadata=about("The original measurement or bulletin. The source by default.")),
+    ] = None
+    observed_at: Annotated[int | None, Time()] = None
+    details: Annotated[Details | None, DetailsField()] = None
+
+    def readings(self, at: Path = ()) -> Findings:
+        """What it says, in either form. `at` is the report's place in the body."""
+        if self.findings is not None:
+            for name, sent in ("test", self.test), ("result", self.result), ("value", self.value):
+                if sent is not None:
+                    raise Problem.at([*at, name], f"Send `findings` or `{name}`, not both.")
+            return self.findings
+        if self.test is None:
+            raise Problem.at([*at, "test"], "Send `test` with its `result`, or `findings`.")
+        reading = self.result or self.value
+        if reading is None or (self.result and self.value is not None):
+            raise Problem.at([*at, "result"], "Send either `result` or a numeric `value`.")
+        return {self.test: reading}
 
 
-class EvidenceSchema(ReportSchema):
-    """Either `test` with a `result` or `value`, or `findings`."""
-
-    policy = Name(metadata=about("Opens the case if it is new."))
-    segment = Name(metadata=about("The segment in which a new case opens."))
-
-
-class EvidenceItemSchema(EvidenceSchema):
-    case = case_id(required=True)
+class EvidenceRequest(ReportRequest):
+    policy: Annotated[str | None, Name(metadata=about("Opens the case if it is new."))] = None
+    segment: Annotated[
+        str | None, Name(metadata=about("The segment in which a new case opens."))
+    ] = None
 
 
-class EvaluationItemSchema(OpeningSchema):
-    evidence = Many(fields.Nested(ReportSchema), limits.OBSERVATIONS)
-    findings = findings(least=0)
-    source = Name(metadata=about("Of `findings`."))
-    origin = Name(metadata=about("Of `findings`."))
-    observed_at = Time(metadata=about("Of `findings`."))
+class EvidenceItemRequest(EvidenceRequest):
+    case: Annotated[str, case_id()]
 
 
-class EvaluationSchema(EvaluationItemSchema):
-    policy = Name(required=True)
+class EvaluationItemRequest(OpeningRequest):
+    evidence: Annotated[
+        Sequence[ReportRequest],
+        Many(fields.Nested(type(schema_of(ReportRequest))), limits.OBSERVATIONS),
+    ] = ()
+    findings: Annotated[Findings | None, _findings(least=0)] = None
+    source: Annotated[str | None, Name(metadata=about("Of `findings`."))] = None
+    origin: Annotated[str | None, Name(metadata=about("Of `findings`."))] = None
+    observed_at: Annotated[int | None, Time(metadata=about("Of `findings`."))] = None
+
+    def reports(self) -> Iterator[tuple[Path, ReportRequest]]:
+        """Each with its place in the body."""
+        for index, report in enumerate(self.evidence):
+            yield ("evidence", index), report
+        if self.findings:
+            yield (
+                (),
+                ReportRequest(
+                    findings=self.findings,
+                    source=self.source,
+                    origin=self.origin,
+                    observed_at=self.observed_at,
+                ),
+            )
+
+
+class EvaluationRequest(EvaluationItemRequest):
+    policy: Annotated[str, Name()]

@@ -4,14 +4,17 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from math import isfinite
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import orjson
 from marshmallow import Schema, ValidationError, fields
 
 from deciban.cases.times import microseconds
 from deciban.schemas import limits
+from deciban.schemas.problems import Problem
 from deciban.weighing.names import fold
+
+S = TypeVar("S", bound=Schema)
 
 _NOT_IN_TEXT = re.compile("[\x00\ud800-\udfff]")
 # U+FFFD is what bytes in another encoding decay to: two ids would become one.
@@ -20,6 +23,19 @@ _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 
 class Strict(Schema):
     error_messages: ClassVar[dict[str, str]] = {"type": "Send a JSON object."}  # type: ignore[misc]
+
+
+DOCUMENT_SCHEMAS: dict[type, type[Schema]] = {}
+
+
+def loads(document: type) -> Callable[[type[S]], type[S]]:
+    """Names the TypedDict of a document that is stored just as this schema loads it."""
+
+    def register(schema: type[S]) -> type[S]:
+        DOCUMENT_SCHEMAS[document] = schema
+        return schema
+
+    return register
 
 
 def checked_text(value: object, most: int, banned: re.Pattern[str], strip: bool = True) -> str:
@@ -87,6 +103,17 @@ class Id(_Plain):
                 if word in parts[1:]:
                     raise ValidationError(f"'/{word}' would shadow a route. Choose another.")
         return text
+
+
+_PATH_PART = Id()
+
+
+def checked_part(name: str, value: str, kind: Id = _PATH_PART) -> str:
+    """A value from the path or a header, held to the rules of a field."""
+    try:
+        return kind.deserialize(value)
+    except ValidationError as error:
+        raise Problem.at([name], f"{name}: {error.messages[0]}") from None
 
 
 class Number(fields.Float):
@@ -167,7 +194,7 @@ class Time(fields.Field[int]):
         return microseconds(moment)
 
 
-class Details(fields.Dict):
+class DetailsField(fields.Dict):
     """Any JSON object, within limits."""
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> Any:
@@ -249,6 +276,6 @@ def _check_size(members: Collection[Any], least: int, most: int) -> None:
         raise ValidationError(f"Send from {least} to {most:,} of these, not {len(members):,}.")
 
 
-def about(description: str, example: object = None) -> dict[str, Any]:
+def about(description: str, example: object = None) -> dict[str, object]:
     """A field's entry in the OpenAPI document."""
-    return {"description": description} | ({} if example is None else {"examples": [example]})
+    return {"description": description, **({} if example is None else {"examples": [example]})}

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from deciban.schemas.problems import fault
+from deciban.schemas.problems import Path, fault
 from deciban.weighing.names import fold, listed
 
 
-def check_row(path: Sequence[str | int], row: Mapping[str, float], names: Sequence[str]) -> None:
+def check_row(path: Path, row: Mapping[str, float], names: Sequence[str]) -> None:
     if {fold(name) for name in row} != {fold(name) for name in names}:
         raise fault(
             path,

@@ -6,14 +6,15 @@ from marshmallow import ValidationError, fields
 
 from deciban.learning.limits import FINDINGS, TESTS
 from deciban.schemas import limits
-from deciban.schemas.fields import Many, Name, Number, Strict, about, names
+from deciban.schemas.fields import Many, Name, Number, Strict, about, loads, names
+from deciban.weighing.documents import JointDocument, JointFindingDocument, JointLayerDocument
 
 
 class Numbers(fields.Field[list[Any]]):
     """Nested lists of numbers, too many to load one field at a time."""
 
     def __init__(self, depth: int, description: str) -> None:
-        shape: dict[str, Any] = {"type": "number"}
+        shape: dict[str, object] = {"type": "number"}
         for _ in range(depth):
             shape = {"type": "array", "items": shape}
         super().__init__(required=True, metadata=shape | about(description))
@@ -30,18 +31,21 @@ class Numbers(fields.Field[list[Any]]):
         return value
 
 
+@loads(JointFindingDocument)
 class JointFindingSchema(Strict):
     test = Name(required=True)
     result = Name(required=True)
     alone = Numbers(1, "Its log-likelihood under each hypothesis.")
 
 
+@loads(JointLayerDocument)
 class JointLayerSchema(Strict):
     weights = Numbers(3, "Whole numbers, by network, input and output.")
     scale = Number(required=True, metadata=about("Multiplies the weights."))
     biases = Numbers(2, "By network and output.")
 
 
+@loads(JointDocument)
 class JointSchema(Strict):
     """The learned model of how tests depend on one another. A proposal writes it."""
 

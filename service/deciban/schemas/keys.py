@@ -1,15 +1,18 @@
 """Keys and their roles."""
 
+from typing import Annotated
+
 from marshmallow import validate
 
-from deciban.schemas.fields import Id, Name, Strict, about, names
+from deciban.cases.configuration_entries import ROLES, Role
+from deciban.schemas.fields import Id, Name, about, names
+from deciban.schemas.requests import Request
 
-ROLES = ("auditor", "reporter", "reviewer", "admin")
 
-
-class NewKeySchema(Strict):
-    name = Id(slashes=False, required=True)
-    role = Name(required=True, validate=validate.OneOf(ROLES))
-    sources = names(
-        least=1, metadata=about("The only sources, besides its name, it may report as.")
-    )
+class NewKeyRequest(Request):
+    name: Annotated[str, Id(slashes=False)]
+    role: Annotated[Role, Name(validate=validate.OneOf(ROLES))]
+    sources: Annotated[
+        list[str] | None,
+        names(least=1, metadata=about("The only sources, besides its name, it may report as.")),
+    ] = None

@@ -1,14 +1,15 @@
 """Requests to learn, to check calibration and to backtest."""
 
 import re
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import numpy as np
 from marshmallow import ValidationError, fields, validates_schema
 
 from deciban.learning import limits as learning_limits
 from deciban.learning.history import UNSEEN, History
-from deciban.schemas import limits
+from deciban.schemas import limits, policies
+from deciban.schemas.configuration import by_name, check_names
 from deciban.schemas.fields import (
     ByName,
     Many,
@@ -18,17 +19,38 @@ from deciban.schemas.fields import (
     Time,
     Whole,
     about,
+    loads,
     names,
     probability,
 )
 from deciban.schemas.policies import PolicySchema
-from deciban.schemas.problems import Document, fault
-from deciban.schemas.tests import BinSchema, TestNameSchema, TestSchema
+from deciban.schemas.problems import fault
+from deciban.schemas.requests import Request
+from deciban.schemas.tests import BinSchema, TestName, TestSchema
+from deciban.weighing.documents import BinDocument, PolicyDocument, Row, TestDocument
 from deciban.weighing.joint import Array
 
 _PLACES = re.compile(r"(?:-1|[0-9]{1,3}+)(?: (?:-1|[0-9]{1,3}+))*+")
 
 
+class ColumnDocument(TypedDict):
+    values: list[str]
+    rows: str
+
+
+class TestColumnDocument(ColumnDocument):
+    bins: NotRequired[list[BinDocument]]
+
+
+class TableDocument(TypedDict):
+    name: str
+    outcomes: ColumnDocument
+    actions: NotRequired[ColumnDocument]
+    tests: dict[str, TestColumnDocument]
+    left_out: NotRequired[dict[str, str]]
+
+
+@loads(ColumnDocument)
 class ColumnSchema(Strict):
     """A column of a table, spelt compactly."""
 
@@ -39,17 +61,19 @@ class ColumnSchema(Strict):
     )
 
     @validates_schema
-    def check(self, column: Document, **_: Any) -> None:
+    def check(self, column: ColumnDocument, **_: Any) -> None:
         if column["rows"].count(" ") >= learning_limits.CASES:
             raise fault(["rows"], f"Send at most {learning_limits.CASES:,} rows.")
         if not _PLACES.fullmatch(column["rows"]) or codes_of(column).max() >= len(column["values"]):
             raise fault(["rows"], "Send places in `values`, or -1, with one space between them.")
 
 
+@loads(TestColumnDocument)
 class TestColumnSchema(ColumnSchema):
     bins = Many(fields.Nested(BinSchema), limits.RESULTS)
 
 
+@loads(TableDocument)
 class TableSchema(Strict):
     """Labelled history, as `deciban learn` sends it. It is deleted once it is fitted."""
 
@@ -60,7 +84,7 @@ class TableSchema(Strict):
     left_out = ByName(Text(), 20_000, 0, metadata=about("Why other columns are missing."))
 
     @validates_schema
-    def check(self, table: Document, **_: Any) -> None:
+    def check(self, table: TableDocument, **_: Any) -> None:
         rows = table["outcomes"]["rows"].count(" ") + 1
         columns = {("tests", name): column for name, column in table["tests"].items()}
         for path, column in [*columns.items(), (("actions",), table.get("actions"))]:
@@ -70,53 +94,62 @@ class TableSchema(Strict):
             raise ValidationError(f"Send at most {learning_limits.CELLS:,} cells.")
         if len(table["outcomes"]["values"]) > limits.HYPOTHESES:
             raise fault(["outcomes", "values"], f"Send at most {limits.HYPOTHESES} outcomes.")
-        _check_test_names(["tests"], table["tests"])
+        check_names(["tests"], TestName, table["tests"])
 
 
-class PeriodSchema(Strict):
-    since = Time(metadata=about("Only cases opened at or after."))
-    until = Time(metadata=about("Only cases opened before."))
+class Period(Request):
+    since: Annotated[int | None, Time(metadata=about("Only cases opened at or after."))] = None
+    until: Annotated[int | None, Time(metadata=about("Only cases opened before."))] = None
 
 
-class ProposalRequestSchema(PeriodSchema):
-    """Without a `table`, it learns from the policy's stored cases."""
+class ProposalRequest(Period):
+    """Without a `table`, it learns from the policy's stored cases.
 
-    prior = probability(metadata=about("Of the first hypothesis, in place of its share of cases."))
-    hypothesis = Name(metadata=about("The outcome that a new policy's probability is of."))
-    table = fields.Nested(TableSchema)
+    It waits in the queue as JSON under these names, perhaps across an upgrade.
+    """
 
-    @validates_schema
-    def check(self, document: Document, **_: Any) -> None:
-        if "table" in document and document.keys() & {"since", "until"}:
+    prior: Annotated[
+        float | None,
+        probability(metadata=about("Of the first hypothesis, in place of its share of cases.")),
+    ] = None
+    hypothesis: Annotated[
+        str | None, Name(metadata=about("The outcome that a new policy's probability is of."))
+    ] = None
+    table: Annotated[TableDocument | None, fields.Nested(TableSchema)] = None
+
+    def __post_init__(self) -> None:
+        if self.table and (self.since is not None or self.until is not None):
             raise fault(["table"], "`since` and `until` choose stored cases. Leave them out.")
 
 
-class CalibrationQuery(PeriodSchema):
-    limit = Whole(
-        1, learning_limits.CASES, load_default=10_000, metadata=about("Of cases, newest first.")
-    )
+class CalibrationQuery(Period):
+    limit: Annotated[
+        int, Whole(1, learning_limits.CASES, metadata=about("Of cases, newest first."))
+    ] = 10_000
 
 
-class BacktestRequestSchema(CalibrationQuery):
+class BacktestRequest(CalibrationQuery):
     """Whatever has no draft here is taken at its current version."""
 
-    policy = fields.Nested(PolicySchema)
-    tests = ByName(fields.Nested(TestSchema), limits.LIST_LENGTH, 0, metadata=about("By name."))
-    proposal = Name(metadata=about("The id of one whose drafts to run, in place of those two."))
-    costs = PolicySchema._declared_fields["costs"]
+    policy: Annotated[PolicyDocument | None, fields.Nested(PolicySchema)] = None
+    tests: Annotated[dict[str, TestDocument] | None, by_name(TestSchema)] = None
+    proposal: Annotated[
+        str | None,
+        Name(metadata=about("The id of one whose drafts to run, in place of those two.")),
+    ] = None
+    costs: Annotated[dict[str, Row] | None, policies.costs()] = None
 
-    @validates_schema
-    def check(self, document: Document, **_: Any) -> None:
-        if "proposal" in document and document.keys() & {"policy", "tests"}:
+    def __post_init__(self) -> None:
+        if self.proposal and (self.policy is not None or self.tests is not None):
             raise fault(["proposal"], "Send a `proposal`, or drafts of your own, not both.")
-        _check_test_names(["tests"], document.get("tests", {}))
+        check_names(["tests"], TestName, self.tests or ())
 
 
-def codes_of(column: Document) -> Array:
+def codes_of(column: ColumnDocument) -> Array:
     return np.fromstring(column["rows"], np.int16, sep=" ")
 
 
-def build_history(table: Document, hypotheses: list[str], outcome_of: list[int]) -> History:
+def build_history(table: TableDocument, hypotheses: list[str], outcome_of: list[int]) -> History:
     """Every row, with UNSEEN for a blank outcome. `outcome_of` places each among `hypotheses`."""
     tests = table["tests"]
     return History(
@@ -126,9 +159,3 @@ def build_history(table: Document, hypotheses: list[str], outcome_of: list[int])
         np.column_stack([codes_of(column) for column in tests.values()]),
         np.array([*outcome_of, UNSEEN])[codes_of(table["outcomes"])],
     )
-
-
-def _check_test_names(path: list[str], tests: Document) -> None:
-    for name in tests:
-        for messages in TestNameSchema().validate({"name": name}).values():
-            raise fault([*path, name], messages[0])

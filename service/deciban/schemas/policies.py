@@ -1,7 +1,7 @@
 """A policy's document: checking it, and building the policy from it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 from marshmallow import ValidationError, fields, post_load, validates_schema
 
@@ -15,6 +15,7 @@ from deciban.schemas.fields import (
     Strict,
     Text,
     about,
+    loads,
     names,
     overlap,
     probability,
@@ -22,8 +23,16 @@ from deciban.schemas.fields import (
 )
 from deciban.schemas.hypotheses import check_row
 from deciban.schemas.joint import JointSchema
-from deciban.schemas.problems import Document, fault
+from deciban.schemas.problems import Path, fault
+from deciban.schemas.requests import Request
 from deciban.weighing.deciding import cheapest_under, implied_thresholds
+from deciban.weighing.documents import (
+    GroupDocument,
+    PolicyDocument,
+    PolicyTestDocument,
+    PriorDocument,
+    ThresholdDocument,
+)
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, in_order, index_of, listed
 from deciban.weighing.odds import probabilities_of
@@ -31,10 +40,11 @@ from deciban.weighing.policies import Group, Policy, Prior, Threshold
 from deciban.weighing.tests import YES_NO
 
 
-class PolicyNameSchema(Strict):
-    name = Id(slashes=False, required=True)
+class PolicyName(Request):
+    name: Annotated[str, Id(slashes=False)]
 
 
+@loads(PriorDocument)
 class PriorSchema(Strict):
     """`probability`, `low` and `high` are those of the first hypothesis."""
 
@@ -45,12 +55,14 @@ class PriorSchema(Strict):
     basis = Text(required=True, metadata=about("What justifies this prior."))
 
 
+@loads(ThresholdDocument)
 class ThresholdSchema(Strict):
     action = Name(required=True)
     probability = probability(required=True)
     hypothesis = Name(metadata=about("The first, by default."))
 
 
+@loads(GroupDocument)
 class GroupSchema(Strict):
     name = Name(required=True)
     tests = names(least=2, required=True)
@@ -58,11 +70,25 @@ class GroupSchema(Strict):
     reason = Text(required=True)
 
 
+@loads(PolicyTestDocument)
 class PolicyTestSchema(Strict):
     cost = Number(validate=within(0, 1e15, "Send a cost from 0 to 1e15."))
     if_absent = Name(metadata=about("The result assumed while no report of the test stands."))
 
 
+def costs() -> ByName:
+    return ByName(
+        ByName(
+            Number(validate=within(-1e15, 1e15, "Send a cost from -1e15 to 1e15.")),
+            limits.HYPOTHESES,
+        ),
+        limits.HYPOTHESES,
+        2,
+        metadata=about("By action, then hypothesis."),
+    )
+
+
+@loads(PolicyDocument)
 class PolicySchema(Strict):
     """Actions come from `thresholds` and `default_action`, or from `costs`."""
 
@@ -76,15 +102,7 @@ class PolicySchema(Strict):
     )
     default_action = Name()
     thresholds = Many(fields.Nested(ThresholdSchema), limits.RESULTS)
-    costs = ByName(
-        ByName(
-            Number(validate=within(-1e15, 1e15, "Send a cost from -1e15 to 1e15.")),
-            limits.HYPOTHESES,
-        ),
-        limits.HYPOTHESES,
-        2,
-        metadata=about("By action, then hypothesis."),
-    )
+    costs = costs()
     on_conflict = Name(metadata=about("Replaces `default_action` while a test contradicts itself."))
     groups = Many(fields.Nested(GroupSchema), limits.LIST_LENGTH)
     independent_sources = names()
@@ -92,7 +110,7 @@ class PolicySchema(Strict):
     joint = fields.Nested(JointSchema)
 
     @validates_schema
-    def check(self, document: Document, **_: Any) -> None:
+    def check(self, document: PolicyDocument, **_: Any) -> None:
         hypotheses = document["hypotheses"]
         check_prior(["prior"], document["prior"], hypotheses)
         for name, prior in document.get("segments", {}).items():
@@ -106,13 +124,13 @@ class PolicySchema(Strict):
                 raise fault(["joint"], str(error)) from None
 
     @post_load
-    def order_thresholds(self, document: Document, **_: Any) -> Document:
+    def order_thresholds(self, document: PolicyDocument, **_: Any) -> PolicyDocument:
         """Their order means nothing, so a new order is not a new version."""
         document.get("thresholds", []).sort(key=lambda t: (t["probability"], t["action"]))
         return document
 
 
-def check_prior(path: list[str | int], prior: Document, hypotheses: Sequence[str]) -> None:
+def check_prior(path: Path, prior: PriorDocument, hypotheses: Sequence[str]) -> None:
     if ("probability" in prior) == ("probabilities" in prior):
         raise fault([*path, "probability"], "Send either `probability` or `probabilities`.")
     if "probabilities" in prior:
@@ -129,7 +147,7 @@ def check_prior(path: list[str | int], prior: Document, hypotheses: Sequence[str
         raise fault([*path, "high"], f"Send a number no lower than the prior, {first:g}.")
 
 
-def _check_actions(document: Document, hypotheses: list[str]) -> None:
+def _check_actions(document: PolicyDocument, hypotheses: list[str]) -> None:
     if costs := document.get("costs"):
         if document.get("thresholds"):
             raise fault(["costs"], "Send `costs` or `thresholds`, not both.")
@@ -154,7 +172,7 @@ def _check_actions(document: Document, hypotheses: list[str]) -> None:
         seen.add((hypothesis, threshold["probability"]))
 
 
-def _check_groups(groups: list[Document]) -> None:
+def _check_groups(groups: list[GroupDocument]) -> None:
     group_of: dict[str, str] = {}
     for index, group in enumerate(groups):
         for test in group["tests"]:
@@ -175,7 +193,7 @@ def _usual(hypotheses: Sequence[str], prior: Prior) -> int | None:
     return next((at for at, p in enumerate(probabilities_of(prior.vector)) if p >= 2 / 3), None)
 
 
-def build_policy(name: str, version: int, document: Document) -> Policy:
+def build_policy(name: str, version: int, document: PolicyDocument) -> Policy:
     """From a document as `PolicySchema` loaded it. It checks nothing, so old ones still open."""
     hypotheses = tuple(document["hypotheses"])
     prior = Prior.of(document["prior"], hypotheses)

@@ -5,21 +5,36 @@ from difflib import get_close_matches
 from functools import lru_cache
 from http import HTTPStatus
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 
-from marshmallow import Schema, ValidationError, missing
+from marshmallow import Schema, ValidationError
 
-Document = dict[str, Any]
+Path = Sequence[str | int]
+"""The way to a field of a request."""
 
 _MOST_ERRORS = 20
 # RFC 9110's names, which Python has only from 3.13.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
 
+class Fault(TypedDict):
+    pointer: Annotated[str, "A JSON Pointer to the field, or to the query parameter."]
+    detail: str
+    choices: NotRequired[Annotated[list[str], "For an unknown result: the test's."]]
+
+
+class ProblemDocument(TypedDict):
+    type: str
+    title: str
+    status: int
+    detail: str
+    errors: list[Fault]
+
+
 class Problem(Exception):
     """A request that cannot be carried out, with a reason that its sender can act on."""
 
-    def __init__(self, status: int, detail: str, errors: Sequence[Document] = ()) -> None:
+    def __init__(self, status: int, detail: str, errors: Sequence[Fault] = ()) -> None:
         super().__init__(detail)
         self.status = status
         self.detail = detail
@@ -27,11 +42,14 @@ class Problem(Exception):
 
     @classmethod
     def at(
-        cls, path: Sequence[str | int], detail: str, status: int = 422, **more: object
+        cls, path: Path, detail: str, status: int = 422, choices: list[str] | None = None
     ) -> "Problem":
-        return cls(status, detail, [{"pointer": pointer(path), "detail": detail, **more}])
+        error: Fault = {"pointer": pointer(path), "detail": detail}
+        if choices:
+            error["choices"] = choices
+        return cls(status, detail, [error])
 
-    def document(self) -> Document:
+    def document(self) -> ProblemDocument:
         return {
             "type": "about:blank",
             "title": _TITLES.get(self.status) or HTTPStatus(self.status).phrase,
@@ -41,38 +59,18 @@ class Problem(Exception):
         }
 
 
-def pointer(path: Sequence[str | int]) -> str:
+def pointer(path: Path) -> str:
     """An RFC 6901 pointer. It may quote a key that is itself the fault, so it is made safe."""
     parts = (str(part)[:200].replace("~", "~0").replace("/", "~1") for part in path)
     return "".join(f"/{part}" for part in parts).encode(errors="backslashreplace").decode()
 
 
-def fault(path: Sequence[str | int], message: str) -> ValidationError:
+def fault(path: Path, message: str) -> ValidationError:
     """An error that a schema's own checks raise about a nested field."""
     nested: Any = [message]
     for part in reversed(path):
         nested = {part: nested}
     return ValidationError(nested)
-
-
-def load(schema: Schema, data: object) -> Any:
-    try:
-        if isinstance(data, dict) and data.keys() <= schema.fields.keys():
-            return _narrowed(schema, frozenset(data)).load(data)
-        return schema.load(data)  # type: ignore[arg-type]
-    except ValidationError as error:
-        raise as_problem(error, schema) from None
-
-
-@lru_cache(maxsize=256)
-def _narrowed(schema: Schema, sent: frozenset[str]) -> Schema:
-    """Without the optional fields that were not sent, which take marshmallow half its time."""
-    needed = [
-        name
-        for name, field in schema.fields.items()
-        if name in sent or field.required or field.load_default is not missing
-    ]
-    return type(schema)(only=needed)
 
 
 def as_problem(error: ValidationError, schema: Schema | None = None) -> Problem:
@@ -82,7 +80,7 @@ def as_problem(error: ValidationError, schema: Schema | None = None) -> Problem:
     return Problem(422, f"{where}{errors[0]['detail']}{more}", errors)
 
 
-def _flatten(messages: Any, path: list[str | int], schema: Any) -> Iterator[Document]:
+def _flatten(messages: Any, path: list[str | int], schema: Any) -> Iterator[Fault]:
     if isinstance(messages, dict):
         for key, inner in messages.items():
             if key == "_schema":

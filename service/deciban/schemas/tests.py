@@ -1,8 +1,8 @@
 """A test's document: checking it, and building the test from it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Annotated, Any, cast
 
 from marshmallow import ValidationError, fields, validates_schema
 
@@ -18,14 +18,23 @@ from deciban.schemas.fields import (
     Text,
     Whole,
     about,
+    loads,
     names,
     overlap,
     probability,
     within,
 )
 from deciban.schemas.hypotheses import check_row
-from deciban.schemas.problems import Document, fault
+from deciban.schemas.problems import Path, fault
+from deciban.schemas.requests import Request
 from deciban.weighing import accuracy
+from deciban.weighing.documents import (
+    Accuracy,
+    BinDocument,
+    GivenDocument,
+    ProvenanceDocument,
+    TestDocument,
+)
 from deciban.weighing.names import fold, in_order, listed
 from deciban.weighing.tests import INCONCLUSIVE, YES_NO, Bin, Given, Result, Test
 
@@ -44,10 +53,11 @@ def _table(cell: fields.Field[Any], least: int = 1, **kwargs: Any) -> ByName:
     return ByName(ByName(cell, limits.HYPOTHESES, 2), limits.RESULTS, least, **kwargs)
 
 
-class TestNameSchema(Strict):
-    name = Id(routes=("versions", "explanation"), required=True)
+class TestName(Request):
+    name: Annotated[str, Id(routes=("versions", "explanation"))]
 
 
+@loads(ProvenanceDocument)
 class ProvenanceSchema(Strict):
     reference = Text(required=True, metadata=about("Where the numbers came from."))
     population = Text()
@@ -56,6 +66,7 @@ class ProvenanceSchema(Strict):
     url = Text()
 
 
+@loads(GivenDocument)
 class GivenSchema(Strict):
     test = Name(required=True)
     result = Name(required=True)
@@ -63,11 +74,13 @@ class GivenSchema(Strict):
     likelihoods = _table(probability(), metadata=about("In place of `ratios`."))
 
 
+@loads(BinDocument)
 class BinSchema(Strict):
     result = Name(required=True)
     below = Number(metadata=about("Exclusive. The last bin has none."))
 
 
+@loads(TestDocument)
 class TestSchema(Strict):
     """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
 
@@ -97,7 +110,7 @@ class TestSchema(Strict):
     )
 
     @validates_schema
-    def check(self, document: Document, **_: Any) -> None:
+    def check(self, document: TestDocument, **_: Any) -> None:
         _check_form(document)
         _check_numbers(document, document["hypotheses"], [])
         for name, (low, high) in document.get("intervals", {}).items():
@@ -109,14 +122,14 @@ class TestSchema(Strict):
         for index, given in enumerate(document.get("given", ())):
             if ("ratios" in given) == ("likelihoods" in given):
                 raise fault(["given", index], "Send either `ratios` or `likelihoods`.")
-            _check_numbers(given, document["hypotheses"], ["given", index])
+            _check_numbers(cast(Accuracy, given), document["hypotheses"], ["given", index])
             form = "ratios" if "ratios" in given else "likelihoods"
-            for name in given[form]:
+            for name in given.get("ratios") or given["likelihoods"]:
                 _check_result(["given", index, form, name], name, results)
         _check_bins(document.get("bins", []), results)
 
 
-def _check_form(document: Document) -> None:
+def _check_form(document: TestDocument) -> None:
     for one, other in ("sensitivity", "specificity"), ("specificity", "sensitivity"):
         if one in document and other not in document:
             raise fault([other], f"Send `{other}` together with `{one}`.")
@@ -128,14 +141,14 @@ def _check_form(document: Document) -> None:
         )
 
 
-def _check_numbers(stated: Document, hypotheses: list[str], path: list[str | int]) -> None:
+def _check_numbers(stated: Accuracy, hypotheses: list[str], path: Path) -> None:
     for form in "sensitivity", "ratios":
         if form in stated and len(hypotheses) > 2:
             raise fault([*path, form], "With more than two hypotheses, send `likelihoods`.")
-    for form in "counts", "likelihoods":
-        for name, row in stated.get(form, {}).items():
+    for form, table in _tables(stated).items():
+        for name, row in table.items():
             check_row([*path, form, name], row, hypotheses)
-        rows = [in_order(row, hypotheses) for row in stated.get(form, {}).values()]
+        rows = [in_order(row, hypotheses) for row in table.values()]
         for hypothesis, column in zip(hypotheses, zip(*rows, strict=True), strict=False):
             if form == "counts" and not sum(column):
                 raise fault([form], f"No case of '{hypothesis}' was counted. Send at least one.")
@@ -148,13 +161,19 @@ def _check_numbers(stated: Document, hypotheses: list[str], path: list[str | int
                 )
 
 
-def _check_result(path: list[str | int], name: str, results: dict[str, Result]) -> None:
+def _tables(stated: Accuracy) -> dict[str, Mapping[str, Mapping[str, float]]]:
+    """Whichever of the forms with a row for each result are stated."""
+    tables = {"counts": stated.get("counts"), "likelihoods": stated.get("likelihoods")}
+    return {form: table for form, table in tables.items() if table}
+
+
+def _check_result(path: Path, name: str, results: dict[str, Result]) -> None:
     if fold(name) not in results and fold(name) != INCONCLUSIVE:
         known = listed(result.name for result in results.values())
         raise fault(path, f"This test has no result '{name}'. Its results are {known}.")
 
 
-def _check_bins(bins: list[Document], results: dict[str, Result]) -> None:
+def _check_bins(bins: list[BinDocument], results: dict[str, Result]) -> None:
     for index, bin_ in enumerate(bins):
         _check_result(["bins", index, "result"], bin_["result"], results)
         if ("below" in bin_) == (index == len(bins) - 1):
@@ -164,20 +183,20 @@ def _check_bins(bins: list[Document], results: dict[str, Result]) -> None:
             raise fault(["bins", index, "below"], "List the bins in rising order of `below`.")
 
 
-def _results(stated: Document, hypotheses: Sequence[str]) -> dict[str, Result]:
+def _results(stated: Accuracy, hypotheses: Sequence[str]) -> dict[str, Result]:
     if "sensitivity" in stated:
         results = accuracy.from_rates(stated["sensitivity"], stated["specificity"])
     elif "ratios" in stated:
         results = accuracy.from_ratios(stated["ratios"], stated.get("intervals", {}))
     else:
-        table = stated.get("counts") or stated["likelihoods"]
+        (table,) = _tables(stated).values()
         rows = {name: in_order(row, hypotheses) for name, row in table.items()}
         read = accuracy.from_counts if "counts" in stated else accuracy.from_likelihoods
         results = read(rows)
     return {result.weight.name: result for result in results}
 
 
-def build_test(name: str, version: int, document: Document) -> Test:
+def build_test(name: str, version: int, document: TestDocument) -> Test:
     """From a document as `TestSchema` loaded it. It checks nothing, so stored ones always open."""
     hypotheses = tuple(document["hypotheses"])
     results = _results(document, hypotheses)
@@ -189,7 +208,11 @@ def build_test(name: str, version: int, document: Document) -> Test:
         results,
         repeat_overlap=document["repeat_overlap"],
         given=[
-            Given(fold(given["test"]), fold(given["result"]), _results(given, hypotheses))
+            Given(
+                fold(given["test"]),
+                fold(given["result"]),
+                _results(cast(Accuracy, given), hypotheses),
+            )
             for given in document.get("given", ())
         ],
         bins=[Bin(fold(b["result"]), b.get("below")) for b in document.get("bins", ())],

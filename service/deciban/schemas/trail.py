@@ -1,57 +1,53 @@
 """Queries about the audit trail."""
 
+from typing import Annotated
+
 from marshmallow import validate
 
-from deciban.schemas.fields import Id, Name, Strict, Time, Whole, about
-from deciban.schemas.queries import PageQuery
-
-CASE_KINDS = (
-    "opened",
-    "reported",
-    "retracted",
-    "expired",
-    "reweighed",
-    "decided",
-    "resolved",
-    "erased",
-)
-CONFIGURATION_KINDS = (
-    "test_published",
-    "policy_published",
-    "key_created",
-    "key_revoked",
-    "webhook_created",
-    "webhook_deleted",
-)
+from deciban.cases.chain import ENTRY_KINDS
+from deciban.schemas.fields import Id, Name, Time, Whole, about
+from deciban.schemas.paging import PageQuery
+from deciban.schemas.requests import Request
 
 _LARGEST = 2**60
 
 
 class FeedQuery(PageQuery):
-    start = Whole(0, _LARGEST, load_default=0, metadata=about("The first position wanted."))
+    start: Annotated[int, Whole(0, _LARGEST, metadata=about("The first position wanted."))] = 0
 
 
-class InclusionQuery(Strict):
-    position = Whole(0, _LARGEST, required=True)
-    size = Whole(1, _LARGEST, metadata=about("Of the tree. The latest by default."))
+class InclusionQuery(Request):
+    position: Annotated[int, Whole(0, _LARGEST)]
+    size: Annotated[
+        int | None, Whole(1, _LARGEST, metadata=about("Of the tree. The latest by default."))
+    ] = None
 
 
-class ConsistencyQuery(Strict):
-    old_size = Whole(1, _LARGEST, required=True)
-    size = Whole(1, _LARGEST, metadata=about("Of the newer tree. The latest by default."))
+class ConsistencyQuery(Request):
+    old_size: Annotated[int, Whole(1, _LARGEST)]
+    size: Annotated[
+        int | None, Whole(1, _LARGEST, metadata=about("Of the newer tree. The latest by default."))
+    ] = None
 
 
 class TrailQuery(PageQuery):
-    actor = Name()
-    kind = Name(validate=validate.OneOf(CASE_KINDS + CONFIGURATION_KINDS))
-    case = Id(metadata=about("Its id or its token."))
-    test = Name(metadata=about("Entries that publish this test, report it or take up a version."))
-    policy = Name()
-    since = Time(metadata=about("Recorded at or after."))
-    until = Time(metadata=about("Recorded before."))
+    actor: Annotated[str | None, Name()] = None
+    kind: Annotated[str | None, Name(validate=validate.OneOf(list(ENTRY_KINDS)))] = None
+    case: Annotated[str | None, Id(metadata=about("Its id or its token."))] = None
+    test: Annotated[
+        str | None,
+        Name(metadata=about("Entries that publish this test, report it or take up a version.")),
+    ] = None
+    policy: Annotated[str | None, Name()] = None
+    since: Annotated[int | None, Time(metadata=about("Recorded at or after."))] = None
+    until: Annotated[int | None, Time(metadata=about("Recorded before."))] = None
 
 
-class ExportQuery(Strict):
-    case = Id(metadata=about("Its id or its token. Everything by default."))
-    format = Name(validate=validate.OneOf(["jsonl", "csv"]), load_default="jsonl")
-    old_size = Whole(0, _LARGEST, metadata=about("Adds a consistency proof from this size."))
+class ExportQuery(Request):
+    case: Annotated[
+        str | None, Id(metadata=about("Its id or its token. Everything by default."))
+    ] = None
+    format: Annotated[str, Name(validate=validate.OneOf(["jsonl", "csv"]))] = "jsonl"
+    old_size: Annotated[
+        int | None, Whole(0, _LARGEST, metadata=about("Adds a consistency proof from this size."))
+    ] = None

@@ -1,10 +1,13 @@
 """Webhooks."""
 
+from typing import Annotated
+
 from marshmallow import ValidationError
 from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
-from deciban.schemas.fields import Strict, Text, about
+from deciban.schemas.fields import Text, about
+from deciban.schemas.requests import Request
 
 
 def _check_url(url: str) -> None:
@@ -16,5 +19,5 @@ def _check_url(url: str) -> None:
         raise ValidationError("Send a whole http:// or https:// URL.")
 
 
-class NewWebhookSchema(Strict):
-    url = Text(required=True, validate=_check_url, metadata=about("Receives `decision.changed`."))
+class NewWebhookRequest(Request):
+    url: Annotated[str, Text(validate=_check_url, metadata=about("Receives `decision.changed`."))]

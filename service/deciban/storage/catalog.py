@@ -5,16 +5,18 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock
+from typing import cast
 
-import orjson
 import sqlalchemy as sa
 
-from deciban.cases.entries import Entry
+from deciban.cases.configuration_entries import PolicyPublished, Published, Role, TestPublished
 from deciban.schemas.policies import build_policy
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
+from deciban.storage.case_rows import from_json
 from deciban.storage.database import PATIENCE, Database, Unavailable
 from deciban.storage.tables import webhooks
+from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
 from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
@@ -27,13 +29,13 @@ its commit and its reply, so no request sent after that reply, to any node, sees
 @dataclass(frozen=True)
 class Key:
     name: str
-    role: str
+    role: Role
     digest: str = ""
-    sources: Sequence[str] | None = None
+    sources: list[str] | None = None
     created_at: int = 0
 
     def may_report_as(self, source: str) -> bool:
-        return self.sources is None or source in map(fold, [self.name, *self.sources])
+        return self.sources is None or fold(source) in map(fold, [self.name, *self.sources])
 
 
 class Versions:
@@ -44,17 +46,23 @@ class Versions:
         self.test_at = lru_cache(8192)(self._test)
         self.policy_at = lru_cache(256)(self._policy)
 
-    def entry(self, kind: str, key: str, version: int) -> Entry:
+    def entry(self, kind: Kind, key: str, version: int) -> Published:
         with self._database.read() as connection:
             return configuration.published(connection, kind, key, version)
 
+    def test_document(self, key: str, version: int) -> TestDocument:
+        return cast(TestDocument, self.entry("test", key, version).facts["document"])
+
+    def policy_document(self, key: str, version: int) -> PolicyDocument:
+        return cast(PolicyDocument, self.entry("policy", key, version).facts["document"])
+
     def _test(self, key: str, version: int) -> Test:
-        body = self.entry("test", key, version).body
-        return build_test(body["test"], version, body["document"])
+        entry = cast(TestPublished, self.entry("test", key, version))
+        return build_test(entry.name, version, entry.facts["document"])
 
     def _policy(self, key: str, version: int) -> Policy:
-        body = self.entry("policy", key, version).body
-        return build_policy(body["policy"], version, body["document"])
+        entry = cast(PolicyPublished, self.entry("policy", key, version))
+        return build_policy(entry.name, version, entry.facts["document"])
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ class Catalog:
     """Those in force, by digest."""
     webhooks: Sequence[str] = ()
 
-    def current(self, kind: str) -> Mapping[str, int]:
+    def current(self, kind: Kind) -> Mapping[str, int]:
         return self.tests if kind == "test" else self.policies
 
     def test(self, key: str) -> Test:
@@ -89,18 +97,12 @@ class Catalog:
         if generation == self.generation:
             return self
         current = {"test": dict(self.tests), "policy": dict(self.policies)}
-        for kind, name, version in configuration.versions_after(connection, self.generation):
-            current[kind][name] = version
+        for row in configuration.versions_after(connection, self.generation):
+            current[row.kind][row.name] = row.version
         keys = {
-            row["digest"]: Key(
-                row["name"],
-                row["role"],
-                row["digest"],
-                orjson.loads(row["sources"] or "null"),
-                row["created_at"],
-            )
+            row.digest: Key(row.name, row.role, row.digest, from_json(row.sources), row.created_at)
             for row in configuration.all_keys(connection)
-            if row["revoked_at"] is None
+            if row.revoked_at is None
         }
         hooks = connection.scalars(sa.select(webhooks.c.id)).all()
         return Catalog(self.versions, generation, current["test"], current["policy"], keys, hooks)

@@ -1,62 +1,76 @@
 """The rows that changed cases need written, and writing them together."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from deciban.cases.case import Case
-from deciban.storage import case_rows, rows
-from deciban.storage.configuration import entry_rows
+from deciban.storage import rows
+from deciban.storage.case_rows import CaseRow
+from deciban.storage.cases import erase
+from deciban.storage.entries import EntryRow
+from deciban.storage.reports import StoredReport
 from deciban.storage.rows import Write
 from deciban.storage.tables import cases, entries, outbox, reports
+from deciban.storage.webhooks import Event
+from deciban.weighing.evidence import Ending
+
+_CHANGED_BY_EVERY_ENTRY = ("seq", "head", "updated_at", "probability", "reports", "state")
+# Updating an indexed column costs a write to the index even if its value is the same, so these are
+# left out unless one of them has changed.
+_CHANGED_BY_SOME = (
+    "policy_version",
+    "rules",
+    "status",
+    "action",
+    "flags",
+    "expires_at",
+    "decided",
+    "outcome",
+    "reports_at_outcome",
+)
+_changed_by_some = attrgetter(*_CHANGED_BY_SOME)
 
 
+class EndedReport(NamedTuple):
+    case_key: int
+    id: str
+    ended: Ending
+
+
+@dataclass(slots=True, kw_only=True)
 class Changes:
     """One case's. They are worked out apart from writing, so that no lock need be held for it."""
 
-    __slots__ = ("ended", "entries", "events", "key", "kind", "reports", "row")
-
-    def __init__(
-        self,
-        key: int,
-        case: Case,
-        seldom_before: Sequence[Any],
-        added: rows.Rows,
-        events: rows.Rows,
-    ) -> None:
-        chain, often, seldom = case.chain, case_rows.often(case), case_rows.seldom(case)
-        self.key, self.reports, self.events = key, added, events
-        self.entries = entry_rows(key, chain)
-        # By id, since a report may expire and be retracted in one transaction.
-        self.ended = {
-            id_: (key, id_, entry.body["kind"])
-            for entry in chain.written
-            if entry.private
-            for id_ in entry.private.get("ids", ())
-        }.values()
-        if not seldom_before:
-            lasting = case_rows.lasting(case, (chain.written[0].private or {}).get("details"))
-            self.kind, self.row = "new", (key, chain.token, chain.time, *lasting, *often, *seldom)
-        elif seldom == seldom_before:
-            self.kind, self.row = "often", (key, *often)
-        else:
-            self.kind, self.row = "all", (key, *often, *seldom)
+    before: CaseRow | None
+    row: CaseRow
+    entries: Sequence[EntryRow]
+    reports: Sequence[StoredReport]
+    ended: Sequence[EndedReport]
+    events: Sequence[Event]
 
 
 def write(connection: sa.Connection, changed: Iterable[Changes]) -> None:
-    ordered = sorted(changed, key=lambda one: one.key)  # neighbours in an index, one after another
-    by_kind: dict[str, list[Sequence[Any]]] = {"new": [], "often": [], "all": []}
+    ordered = sorted(changed, key=lambda one: one.row.key)  # neighbours in an index go together
+    opened, narrow, wide = list[CaseRow](), list[CaseRow](), list[CaseRow]()
     for one in ordered:
-        by_kind[one.kind].append(one.row)
-    by_kind["new"].sort(key=lambda row: row[3])  # by id, as locks are taken in order
+        if one.before is None:
+            opened.append(one.row)
+        else:
+            same = _changed_by_some(one.before) == _changed_by_some(one.row)
+            (narrow if same else wide).append(one.row)
     writes = [
-        Write(cases, (), by_kind["new"]),
-        Write(cases, case_rows.OFTEN, by_kind["often"]),
-        Write(cases, case_rows.OFTEN + case_rows.SELDOM, by_kind["all"]),
-        Write(entries, (), [row for one in ordered for row in one.entries]),
-        Write(reports, (), [row for one in ordered for row in one.reports]),
-        Write(reports, ("ended",), [row for one in ordered for row in one.ended]),
-        Write(outbox, (), [row for one in ordered for row in one.events]),
+        Write(cases, sorted(opened, key=lambda row: row.id)),  # as locks are taken in order
+        Write(cases, narrow, _CHANGED_BY_EVERY_ENTRY),
+        Write(cases, wide, _CHANGED_BY_EVERY_ENTRY + _CHANGED_BY_SOME),
+        Write(entries, [row for one in ordered for row in one.entries]),
+        Write(reports, [row for one in ordered for row in one.reports]),
+        Write(reports, [row for one in ordered for row in one.ended], ("ended",)),
+        Write(outbox, [row for one in ordered for row in one.events]),
     ]
     rows.write(connection, writes)
+    for row in wide:
+        if row.status == "erased":
+            erase(connection, row.key, row.seq)

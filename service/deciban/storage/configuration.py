@@ -1,19 +1,48 @@
 """The configuration's chain, and the versions and keys that its entries made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import cast
 
 import sqlalchemy as sa
 
-from deciban.cases.entries import Chain, Entry
+from deciban.cases.chain import Chain, parse_entry
+from deciban.cases.configuration_entries import ConfigurationEntry, Published, Role
 from deciban.cases.times import parse_time
 from deciban.storage import rows
 from deciban.storage.database import Database
+from deciban.storage.entries import each, rows_of
 from deciban.storage.tables import CONFIGURATION, entries, keys, versions
+from deciban.weighing.documents import Kind
+from deciban.weighing.names import fold
 
 _LATEST = sa.select(sa.func.max(entries.c.seq)).where(entries.c.case_key == CONFIGURATION)
 _PUBLISHED = sa.select(entries.c.entry, entries.c.private).join_from(
     versions, entries, (entries.c.case_key == CONFIGURATION) & (entries.c.seq == versions.c.seq)
 )
+
+
+@dataclass
+class VersionRow:
+    kind: Kind
+    name: str
+    version: int
+    seq: int
+
+    @classmethod
+    def of(cls, entry: Published) -> "VersionRow":
+        return cls(entry.of, fold(entry.name), entry.facts["version"], entry.seq)
+
+
+@dataclass
+class KeyRow:
+    digest: str
+    name: str
+    role: Role
+    sources: str | None
+    """A list, in JSON."""
+    created_at: int
+    revoked_at: int | None = None
 
 
 def generation(connection: sa.Connection) -> int:
@@ -23,50 +52,41 @@ def generation(connection: sa.Connection) -> int:
 
 def locked_chain(database: Database, connection: sa.Connection) -> Chain:
     database.exclude_others(connection, "configuration")
-    last = connection.execute(
-        sa.select(entries.c.entry).where(
-            entries.c.case_key == CONFIGURATION, entries.c.seq == generation(connection)
-        )
-    ).scalar()
-    if last is None:
-        return Chain(None)
-    entry = Entry.parse(last, None)
-    return Chain(None, entry.body["seq"], entry.hash, parse_time(entry.body["recorded_at"]))
-
-
-def entry_rows(case_key: int, chain: Chain) -> list[Sequence[object]]:
-    return [(case_key, e.body["seq"], e.text, e.private_text) for e in chain.written]
+    for last in each_entry(connection, generation(connection)):
+        return Chain(None, last.seq, last.hash, parse_time(last.header["recorded_at"]))
+    return Chain(None)
 
 
 def save_chain(connection: sa.Connection, chain: Chain) -> None:
-    rows.insert(connection, entries, entry_rows(CONFIGURATION, chain))
+    rows.insert(connection, entries, rows_of(CONFIGURATION, chain))
+    made = [VersionRow.of(entry) for entry in chain.written if isinstance(entry, Published)]
+    rows.insert(connection, versions, made)
 
 
-def add_version(connection: sa.Connection, kind: str, name: str, version: int, seq: int) -> None:
-    rows.insert(connection, versions, [(kind, name, version, seq)])
+def each_entry(connection: sa.Connection, first: int = 1) -> Iterator[ConfigurationEntry]:
+    return cast(Iterator[ConfigurationEntry], each(connection, CONFIGURATION, first))
 
 
-def versions_after(connection: sa.Connection, seq: int) -> Sequence[tuple[str, str, int]]:
-    query = sa.select(versions.c.kind, versions.c.name, versions.c.version)
-    return connection.execute(query.where(versions.c.seq > seq).order_by(versions.c.seq)).all()
+def versions_after(connection: sa.Connection, seq: int) -> list[VersionRow]:
+    query = rows.select(versions, VersionRow).where(versions.c.seq > seq)
+    return rows.read(VersionRow, connection.execute(query.order_by(versions.c.seq)))
 
 
-def published(connection: sa.Connection, kind: str, name: str, version: int) -> Entry:
+def published(connection: sa.Connection, kind: Kind, name: str, version: int) -> Published:
     query = _PUBLISHED.where(
         versions.c.kind == kind, versions.c.name == name, versions.c.version == version
     )
-    return Entry.parse(*connection.execute(query).one())
+    return cast(Published, parse_entry(*connection.execute(query).one()))
 
 
-def all_keys(connection: sa.Connection) -> Sequence[sa.RowMapping]:
-    return connection.execute(keys.select().order_by(keys.c.created_at)).mappings().all()
+def all_keys(connection: sa.Connection) -> list[KeyRow]:
+    query = rows.select(keys, KeyRow).order_by(keys.c.created_at)
+    return rows.read(KeyRow, connection.execute(query))
 
 
-def add_key(
-    connection: sa.Connection, digest: str, name: str, role: str, sources: str | None, now: int
-) -> None:
-    rows.insert(connection, keys, [(digest, name, role, sources, now, None)])
+def add_key(connection: sa.Connection, key: KeyRow) -> None:
+    rows.insert(connection, keys, [key])
 
 
 def revoke_key(connection: sa.Connection, digest: str, now: int) -> None:
-    rows.update(connection, keys, ("revoked_at",), [(digest, now)])
+    connection.execute(keys.update().where(keys.c.digest == digest).values(revoked_at=now))

@@ -1,11 +1,14 @@
 """The sealed log: positions, tree nodes and the signed checkpoint."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from deciban.audit.tree import Frontier, Node, Span, nodes_of, root_of
+from deciban.cases.chain import AnyEntry, parse_entry
+from deciban.schemas.trail import TrailQuery
 from deciban.storage import rows
 from deciban.storage.paging import above, below
 from deciban.storage.tables import (
@@ -27,7 +30,8 @@ PAGE = 1000
 _ENDLESS = 2**63 - 1
 
 
-class Head(NamedTuple):
+@dataclass(frozen=True)
+class Head:
     verifier_key: str
     size: int
     note: str
@@ -43,6 +47,64 @@ class Sealed(NamedTuple):
     seq: int
     recorded_at: int
 
+    def parsed(self) -> AnyEntry:
+        return parse_entry(self.entry, self.private)
+
+
+class SearchPlace(NamedTuple):
+    """Where an entry stands in each of the orders that a search may have."""
+
+    seq: int
+    recorded_at: int
+    position: int
+
+
+class Waiting(NamedTuple):
+    id: int
+    case_key: int
+    seq: int
+    entry: str
+
+
+@dataclass(slots=True)
+class LogRow:
+    position: int
+    case_key: int
+    seq: int
+    leaf: str
+    kind: str
+    actor: str
+    recorded_at: int
+    policy: str | None
+
+
+class TestRow(NamedTuple):
+    test: str
+    position: int
+
+
+class NodeRow(NamedTuple):
+    level: int
+    number: int
+    hash: str
+
+
+@dataclass
+class Extension:
+    """The rows that seal some waiting entries."""
+
+    waiting: Sequence[Waiting]
+    log: list[LogRow] = field(default_factory=list)
+    tests: list[TestRow] = field(default_factory=list)
+    nodes: list[NodeRow] = field(default_factory=list)
+
+
+class Unsealed(NamedTuple):
+    cases: int
+    """Those whose first entry is waiting."""
+    lost: int
+    """Entries that will never be sealed."""
+
 
 def _of_entry(table: sa.Table) -> sa.ColumnElement[bool]:
     return (entries.c.case_key == table.c.case_key) & (entries.c.seq == table.c.seq)
@@ -55,17 +117,17 @@ _SEALED = sa.select(
 
 
 def head(connection: sa.Connection) -> Head | None:
-    row = connection.execute(checkpoint.select()).first()
+    row = connection.execute(rows.select(checkpoint, Head)).first()
     return Head(*row) if row else None
 
 
 def begin(connection: sa.Connection, first: Head) -> None:
-    rows.insert(connection, checkpoint, [tuple(first)])
+    rows.insert(connection, checkpoint, [first])
 
 
 def advance(connection: sa.Connection, old: Head, new: Head) -> bool:
     """False if another sealer got there first. The row's lock admits one at a time."""
-    statement = checkpoint.update().where(checkpoint.c.size == old.size).values(new._asdict())
+    statement = checkpoint.update().where(checkpoint.c.size == old.size).values(asdict(new))
     return connection.execute(statement).rowcount == 1
 
 
@@ -76,13 +138,14 @@ def touch(connection: sa.Connection, now: int) -> None:
     connection.execute(checkpoint.update().values(probed_at=now))
 
 
-def waiting(connection: sa.Connection, limit: int) -> Sequence[tuple[int, int, int, str]]:
-    """Unsealed entries as (pending id, case key, seq, text), oldest first."""
+def waiting(connection: sa.Connection, limit: int) -> list[Waiting]:
+    """Unsealed entries, oldest first."""
     first = pending.select().order_by(pending.c.id).limit(limit).subquery()
     text = sa.select(entries.c.entry).where(
         entries.c.case_key == first.c.case_key, entries.c.seq == first.c.seq
     )
-    return connection.execute(sa.select(first, text.scalar_subquery()).order_by(first.c.id)).all()
+    query = sa.select(first.c.id, first.c.case_key, first.c.seq, text.scalar_subquery())
+    return rows.read(Waiting, connection.execute(query.order_by(first.c.id)).all())
 
 
 def backlog(connection: sa.Connection) -> tuple[int | None, int | None]:
@@ -100,30 +163,22 @@ def erasure_is_pending(connection: sa.Connection) -> bool:
     return connection.scalar(query.limit(1)) is not None
 
 
-def count_unsealed(connection: sa.Connection) -> dict[str, int]:
-    """The cases whose first entry is waiting, and the entries that will never be sealed."""
-
+def count_unsealed(connection: sa.Connection) -> Unsealed:
     def count(table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
         query = sa.select(sa.func.count()).select_from(table).where(*conditions)
         return connection.execute(query).scalar_one()
 
-    return {
-        "cases": count(pending, pending.c.seq == 1, pending.c.case_key != CONFIGURATION),
-        "lost": count(entries) - count(log) - count(pending),
-    }
+    return Unsealed(
+        cases=count(pending, pending.c.seq == 1, pending.c.case_key != CONFIGURATION),
+        lost=count(entries) - count(log) - count(pending),
+    )
 
 
-def append(
-    connection: sa.Connection,
-    pending_ids: Sequence[int],
-    sealed: rows.Rows,
-    tests: rows.Rows,
-    nodes: rows.Rows,
-) -> None:
-    rows.insert(connection, log, sealed)
-    rows.insert(connection, log_tests, tests)
-    rows.insert(connection, tree, nodes)
-    rows.delete(connection, pending, [(id_,) for id_ in pending_ids])
+def append(connection: sa.Connection, extension: Extension) -> None:
+    rows.insert(connection, log, extension.log)
+    rows.insert(connection, log_tests, extension.tests)
+    rows.insert(connection, tree, extension.nodes)
+    rows.delete(connection, pending, extension.waiting)
 
 
 class Tree:
@@ -190,30 +245,23 @@ def by_chain(connection: sa.Connection, case_key: int | None = None) -> Iterator
         found = _sealed(connection, query.where(above(order, last)))
 
 
-def search(
-    connection: sa.Connection,
-    filters: Mapping[str, Any],
-    before: Sequence[int] | None,
-    limit: int,
-) -> list[Sealed]:
-    """Newest first, in whichever order the leading filter's index has.
-
-    `before` is the (seq, recorded_at, position) of the last entry seen.
-    """
+def search(connection: sa.Connection, wanted: TrailQuery, case_key: int | None) -> list[Sealed]:
+    """A page and one more, newest first, in whichever order the leading filter's index has."""
     query = _SEALED
-    for name in filters.keys() & {"kind", "actor", "policy"}:
-        query = query.where(log.c[name] == fold(filters[name]))
-    if "since" in filters:
-        query = query.where(log.c.recorded_at >= filters["since"])
-    test_leads = filters.keys() & {"test", "case_key", "since", "until"} == {"test"}
-    if "test" in filters:
-        tested = log_tests.c.test == fold(filters["test"]), log_tests.c.position == log.c.position
+    for column, name in ("kind", wanted.kind), ("actor", wanted.actor), ("policy", wanted.policy):
+        if name:
+            query = query.where(log.c[column] == fold(name))
+    if wanted.since is not None:
+        query = query.where(log.c.recorded_at >= wanted.since)
+    test_leads = wanted.test and (case_key, wanted.since, wanted.until) == (None, None, None)
+    if wanted.test:
+        tested = log_tests.c.test == fold(wanted.test), log_tests.c.position == log.c.position
         query = query.where(*tested) if test_leads else query.where(sa.exists().where(*tested))
-    seq, time, position = before or (_ENDLESS, _ENDLESS, _ENDLESS)
-    until = filters.get("until", _ENDLESS)
-    if "case_key" in filters:
+    seq, time, position = wanted.after(SearchPlace) or SearchPlace(_ENDLESS, _ENDLESS, _ENDLESS)
+    until = _ENDLESS if wanted.until is None else wanted.until
+    if case_key is not None:
         order = [log.c.seq]
-        query = query.where(log.c.case_key == filters["case_key"], below(order, [seq]))
+        query = query.where(log.c.case_key == case_key, below(order, [seq]))
         query = query.where(log.c.recorded_at < until)
     elif test_leads:
         order = [log_tests.c.position]
@@ -221,9 +269,9 @@ def search(
     else:
         order = [log.c.recorded_at, log.c.position]
         query = query.where(below(order, min((time, position), (until, 0))))
-    return _sealed(connection, query.order_by(*map(sa.desc, order)).limit(limit))
+    return _sealed(connection, query.order_by(*map(sa.desc, order)).limit(wanted.limit + 1))
 
 
-def _sealed(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Sealed]:
+def _sealed(connection: sa.Connection, query: rows.Query) -> list[Sealed]:
     """An entry that was deleted behind our back leaves a gap, which a verifier names."""
-    return [Sealed(*row) for row in connection.execute(query).all() if row[1] is not None]
+    return [one for one in rows.read(Sealed, connection.execute(query).all()) if one.entry]

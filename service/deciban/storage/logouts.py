@@ -2,7 +2,6 @@
 
 import sqlalchemy as sa
 
-from deciban.storage import rows
 from deciban.storage.tables import logouts
 
 _FOUND = sa.select(logouts.c.login).where(logouts.c.login == sa.bindparam("login"))
@@ -14,7 +13,7 @@ def has(connection: sa.Connection, login: str) -> bool:
 
 def add(connection: sa.Connection, login: str, expires_at: int) -> None:
     if not has(connection, login):
-        rows.insert(connection, logouts, [(login, expires_at)])
+        connection.execute(logouts.insert().values(login=login, expires_at=expires_at))
 
 
 def drop_expired(connection: sa.Connection, now: int) -> None:

@@ -8,6 +8,7 @@ from deciban.settings import Settings, SetupError
 from deciban.storage.database import Database
 from deciban.storage.postgresql import PostgreSQL
 from deciban.storage.sqlite import SQLite
+from deciban.storage.upgrades import rebuild_flags
 
 SQLITE_FILE = "deciban.db"
 
@@ -42,13 +43,16 @@ def migrate(database: Database) -> None:
         if isinstance(database, PostgreSQL):
             _prepare(connection)
         database.exclude_others(connection, "migration")
-        if newer := set(MigrationContext.configure(connection).get_current_heads()) - known:
+        before = set(MigrationContext.configure(connection).get_current_heads())
+        if newer := before - known:
             raise SetupError(
                 f"The database is at revision {min(newer)}, which a newer Deciban made. Upgrade "
                 "Deciban, or restore a backup made by this version. Nothing was changed."
             )
         config.attributes["connection"] = connection
         command.upgrade(config, "heads")
+        if before == {"0001"}:
+            rebuild_flags(connection)
 
 
 def _prepare(connection: sa.Connection) -> None:

@@ -12,15 +12,15 @@ import sqlalchemy as sa
 Order = Sequence[sa.ColumnElement[Any]]
 
 
-def above(order: Order, values: Sequence[Any]) -> sa.ColumnElement[bool]:
+def above(order: Order, values: Sequence[object]) -> sa.ColumnElement[bool]:
     return sa.tuple_(*order) > _row(order, values)
 
 
-def below(order: Order, values: Sequence[Any]) -> sa.ColumnElement[bool]:
+def below(order: Order, values: Sequence[object]) -> sa.ColumnElement[bool]:
     return sa.tuple_(*order) < _row(order, values)
 
 
-def _row(order: Order, values: Sequence[Any]) -> sa.Tuple:
+def _row(order: Order, values: Sequence[object]) -> sa.Tuple:
     # A cursor comes from outside, and may not fit a narrower column.
     kinds = (sa.BigInteger() if isinstance(c.type, sa.Integer) else c.type for c in order)
     return sa.tuple_(*map(sa.literal, values, kinds))

@@ -1,17 +1,21 @@
 """Finding reports: by id, those still live, and those that a retraction names."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from deciban.schemas.cases import ReportFilter
 from deciban.storage import rows
 from deciban.storage.tables import reports
+from deciban.weighing.evidence import Ending
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Report
 
 
-class StoredReport(NamedTuple):
+@dataclass(slots=True)
+class StoredReport:
     """A row of `reports`."""
 
     case_key: int
@@ -28,64 +32,69 @@ class StoredReport(NamedTuple):
     recorded_at: int
     actor: str
     fingerprint: str | None
-    ended: str | None
+    ended: Ending | None
 
     def report(self) -> Report:
         return Report(
-            self.number,
-            self.id,
-            self.test,
-            self.result,
-            self.origin_number,
-            self.source_number,
-            self.observed_at,
+            number=self.number,
+            id=self.id,
+            test=self.test,
+            result=self.result,
+            origin=self.origin_number,
+            source=self.source_number,
+            observed_at=self.observed_at,
         )
 
 
-_BY_ID = sa.select(reports).where(rows.matching(reports.c.case_key, reports.c.id))
-_LIVE = sa.select(reports).where(reports.c.ended.is_(None))
+class ReportId(NamedTuple):
+    case_key: int
+    id: str
+
+
+ByCase = dict[int, list[StoredReport]]
+"""By the case's key, in order of arrival."""
+
+_ALL = rows.select(reports, StoredReport)
+_BY_ID = _ALL.where(rows.matching(reports.c.case_key, reports.c.id))
+_LIVE = _ALL.where(reports.c.ended.is_(None))
 _LIVE_OF_CASES = _LIVE.where(rows.matching(reports.c.case_key))
 _LIVE_OF_TESTS = _LIVE.where(rows.matching(reports.c.case_key, reports.c.test))
-_UNRETRACTED = sa.select(reports).where(
+_UNRETRACTED = _ALL.where(
     rows.matching(reports.c.case_key), reports.c.ended.is_distinct_from("retracted")
 )
 
 
-def by_id(connection: sa.Connection, ids: Collection[tuple[int, str]]) -> list[StoredReport]:
-    """Each id comes with its case's key."""
-    found = connection.execute(_BY_ID, rows.packed(list(ids))).all() if ids else []
-    return [StoredReport(*row) for row in found]
+def by_id(connection: sa.Connection, ids: Collection[ReportId]) -> list[StoredReport]:
+    return rows.read(StoredReport, connection.execute(_BY_ID, rows.packed(ids))) if ids else []
 
 
-def live_of_cases(connection: sa.Connection, keys: Iterable[int]) -> dict[int, list[StoredReport]]:
-    """By case, in order of arrival: the reports that are neither retracted nor expired."""
-    return _by_case(connection.execute(_LIVE_OF_CASES, rows.packed([(key,) for key in keys])))
+def live_of_cases(connection: sa.Connection, keys: Iterable[int]) -> ByCase:
+    """The reports that are neither retracted nor expired."""
+    return _by_case(connection.execute(_LIVE_OF_CASES, rows.packed(zip(keys))))
 
 
-def live_of_tests(
-    connection: sa.Connection, tests: Sequence[tuple[int, str]]
-) -> dict[int, list[StoredReport]]:
-    """The same, for single tests, each given with its case's key."""
-    return _by_case(connection.execute(_LIVE_OF_TESTS, rows.packed(tests)))
+def live_of_tests(connection: sa.Connection, key: int, tests: Iterable[str]) -> list[StoredReport]:
+    """The same, for some of one case's tests."""
+    found = connection.execute(_LIVE_OF_TESTS, rows.packed((key, test) for test in tests))
+    return _by_case(found).get(key, [])
 
 
-def _by_case(found: Iterable[Sequence[Any]]) -> dict[int, list[StoredReport]]:
-    by_case: dict[int, list[StoredReport]] = {}
-    for report in sorted((StoredReport(*row) for row in found), key=lambda r: r.number):
+def matching(connection: sa.Connection, keys: Iterable[int], wanted: ReportFilter) -> ByCase:
+    """The reports that fit and are not retracted, even if they have expired."""
+    query = _UNRETRACTED
+    for column, name in ("test", wanted.test), ("source", wanted.source), ("origin", wanted.origin):
+        if name:
+            query = query.where(reports.c[column] == fold(name))
+    when = sa.func.coalesce(reports.c.observed_at, reports.c.recorded_at)
+    if wanted.observed_from is not None:
+        query = query.where(when >= wanted.observed_from)
+    if wanted.observed_to is not None:
+        query = query.where(when < wanted.observed_to)
+    return _by_case(connection.execute(query, rows.packed(zip(keys))))
+
+
+def _by_case(found: Iterable[Sequence[object]]) -> ByCase:
+    by_case: ByCase = {}
+    for report in sorted(rows.read(StoredReport, found), key=lambda report: report.number):
         by_case.setdefault(report.case_key, []).append(report)
     return by_case
-
-
-def matching(
-    connection: sa.Connection, keys: Sequence[int], wanted: Mapping[str, Any]
-) -> dict[int, list[StoredReport]]:
-    """By case, in order of arrival: the reports that fit and are not retracted, even if expired."""
-    query = _UNRETRACTED
-    for name in wanted.keys() & {"test", "source", "origin"}:
-        query = query.where(reports.c[name] == fold(wanted[name]))
-    when = sa.func.coalesce(reports.c.observed_at, reports.c.recorded_at)
-    if "observed_from" in wanted:
-        query = query.where(when >= wanted["observed_from"])
-    if "observed_to" in wanted:
-        query = query.where(when < wanted["observed_to"])
-    return _by_case(connection.execute(query, rows.packed([(key,) for key in keys])))

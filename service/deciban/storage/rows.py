@@ -1,8 +1,10 @@
 """Many rows in one statement, on both databases: they travel as a single JSON parameter."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from functools import cache
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import orjson
 import sqlalchemy as sa
@@ -10,7 +12,11 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-Rows = Sequence[Sequence[Any]]
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+T = TypeVar("T")
+Query = sa.Select[*tuple[Any, ...]]
 
 
 class _Elements(FunctionElement[Any]):
@@ -64,29 +70,39 @@ def matching(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
     return sa.tuple_(*columns).in_(sa.select(*cells).where(is_row))
 
 
-def packed(rows: Rows) -> dict[str, str]:
-    return {"rows": orjson.dumps(rows).decode()}
+def packed(values: Iterable[tuple[object, ...]]) -> dict[str, str]:
+    """The parameter of `matching`: for each row wanted, the values of its columns."""
+    return {"rows": orjson.dumps(list(values), default=tuple).decode()}
+
+
+def select(table: sa.Table, kind: type["DataclassInstance"]) -> Query:
+    """The columns that a dataclass names, for `read`."""
+    return sa.select(*(table.c[field.name] for field in fields(kind)))
+
+
+def read(kind: Callable[..., T], found: Iterable[Sequence[object]]) -> list[T]:
+    return [kind(*row) for row in found]
 
 
 class Write(NamedTuple):
-    """With no `columns`, rows to insert, each with a value for every column, in the table's order.
+    """Rows to insert or, with `changed`, to update by their primary key.
 
-    With them, rows to update, each with the primary key and then a value for each of `columns`.
+    A row is any object that has an attribute for each of the columns concerned.
     """
 
     table: sa.Table
-    columns: tuple[str, ...]
-    rows: Rows
+    rows: Sequence[object]
+    changed: tuple[str, ...] = ()
 
 
-def insert(connection: sa.Connection, table: sa.Table, rows: Rows) -> None:
-    write(connection, [Write(table, (), rows)])
+def insert(connection: sa.Connection, table: sa.Table, rows: Sequence[object]) -> None:
+    write(connection, [Write(table, rows)])
 
 
 def update(
-    connection: sa.Connection, table: sa.Table, columns: tuple[str, ...], rows: Rows
+    connection: sa.Connection, table: sa.Table, rows: Sequence[object], *changed: str
 ) -> None:
-    write(connection, [Write(table, columns, rows)])
+    write(connection, [Write(table, rows, changed)])
 
 
 def write(connection: sa.Connection, writes: Sequence[Write]) -> None:
@@ -94,13 +110,26 @@ def write(connection: sa.Connection, writes: Sequence[Write]) -> None:
     writes = [one for one in writes if one.rows]
     together = len(writes) > 1 and connection.dialect.name == "postgresql"
     for some in [writes] if together else ([one] for one in writes):
-        parameters = {f"rows{n}": orjson.dumps(one.rows).decode() for n, one in enumerate(some)}
-        connection.execute(_statement(tuple([one[:2] for one in some])), parameters)
+        parameters = {
+            f"rows{n}": orjson.dumps(list(map(_cells(one.table, one.changed), one.rows))).decode()
+            for n, one in enumerate(some)
+        }
+        shapes = tuple([(one.table, one.changed) for one in some])
+        connection.execute(_statement(shapes), parameters)
 
 
-def delete(connection: sa.Connection, table: sa.Table, keys: Rows) -> None:
-    if keys:
+def delete(connection: sa.Connection, table: sa.Table, rows: Sequence[object]) -> None:
+    if rows:
+        keys = zip(
+            *(map(attrgetter(column.name), rows) for column in table.primary_key), strict=True
+        )
         connection.execute(table.delete().where(matching(*table.primary_key)), packed(keys))
+
+
+@cache
+def _cells(table: sa.Table, changed: tuple[str, ...]) -> Callable[[object], object]:
+    names = [*table.primary_key.columns.keys(), *changed] if changed else table.c.keys()
+    return attrgetter(*names)
 
 
 @cache

@@ -7,7 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from deciban.weighing.flags import KINDS
+from deciban.weighing.flags import KINDS, FlagKind
 
 metadata = sa.MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_N_name)s"})
 
@@ -37,7 +37,7 @@ def partial_index(name: str, condition: str, *columns: str) -> sa.Index:
     return sa.Index(name, *columns, sqlite_where=where, postgresql_where=where)
 
 
-def has_flag(kind: str) -> str:
+def has_flag(kind: FlagKind) -> str:
     """Spelt the same in queries and indexes, or a planner could not match them."""
     return f"(flags & {1 << KINDS.index(kind)}) <> 0"
 
@@ -78,6 +78,7 @@ cases = sa.Table(
     optional("decided"),
     optional("outcome"),
     optional("reports_at_outcome", sa.Integer),
+    sa.Column("rules", sa.Integer, nullable=False, server_default="1"),
     sa.Index(None, "id", unique=True),
     sa.Index(None, "policy", "key"),
     sa.Index(None, "action", "key"),

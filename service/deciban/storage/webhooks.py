@@ -1,38 +1,51 @@
 """Webhooks, and the outbox of events that they have yet to receive."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from deciban.storage import rows
+from deciban.storage.entries import Place
 from deciban.storage.paging import above
 from deciban.storage.tables import outbox, webhooks
 
 
-class Webhook(NamedTuple):
+@dataclass(frozen=True)
+class Webhook:
     id: str
     url: str
     secret: str
     created_at: int
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True)
+class Event:
     case_key: int
     seq: int
     webhook: str
     body: str
-    attempts: int
     due_at: int | None
-    error: str | None
+    """None once it has failed for good."""
+    attempts: int = 0
+    error: str | None = None
+
+
+class Backlog(NamedTuple):
+    pending: int
+    failed: int
 
 
 def add(connection: sa.Connection, webhook: Webhook) -> None:
-    rows.insert(connection, webhooks, [tuple(webhook)])
+    rows.insert(connection, webhooks, [webhook])
 
 
 def every(connection: sa.Connection) -> dict[str, Webhook]:
-    return {row.id: Webhook(*row) for row in connection.execute(webhooks.select())}
+    return {
+        one.id: one
+        for one in rows.read(Webhook, connection.execute(rows.select(webhooks, Webhook)))
+    }
 
 
 def remove(connection: sa.Connection, webhook: str) -> None:
@@ -43,8 +56,8 @@ def drop_events(connection: sa.Connection, webhook: str) -> None:
     connection.execute(outbox.delete().where(outbox.c.webhook == webhook))
 
 
-def _due(webhook: str, now: int) -> sa.Select[*tuple[object, ...]]:
-    return outbox.select().where(outbox.c.webhook == webhook, outbox.c.due_at <= now)
+def _due(webhook: str, now: int) -> rows.Query:
+    return rows.select(outbox, Event).where(outbox.c.webhook == webhook, outbox.c.due_at <= now)
 
 
 def any_due(connection: sa.Connection, webhook: str, now: int) -> bool:
@@ -55,25 +68,26 @@ def claim(connection: sa.Connection, webhook: str, now: int, until: int, limit: 
     """Claiming only postpones an event, so one whose sender dies comes due again."""
     query = _due(webhook, now).order_by(outbox.c.due_at).limit(limit)
     found = connection.execute(query.with_for_update(skip_locked=True))
-    events = [Event._make(row) for row in found]
-    rows.update(connection, outbox, ("due_at",), [(*event[:3], until) for event in events])
+    events = rows.read(Event, found)
+    rows.update(connection, outbox, [replace(event, due_at=until) for event in events], "due_at")
     return events
 
 
 def settle(connection: sa.Connection, delivered: Sequence[Event], failed: Sequence[Event]) -> None:
-    rows.delete(connection, outbox, [event[:3] for event in delivered])
-    columns = "attempts", "due_at", "error"
-    rows.update(connection, outbox, columns, [(*event[:3], *event[4:]) for event in failed])
+    rows.delete(connection, outbox, delivered)
+    rows.update(connection, outbox, failed, "attempts", "due_at", "error")
 
 
 def undelivered(
-    connection: sa.Connection, webhook: str, after: Sequence[int] | None, limit: int
+    connection: sa.Connection, webhook: str, after: Place | None, limit: int
 ) -> list[Event]:
     order = outbox.c.case_key, outbox.c.seq
-    query = outbox.select().where(outbox.c.webhook == webhook).order_by(*order).limit(limit)
+    query = (
+        rows.select(outbox, Event).where(outbox.c.webhook == webhook).order_by(*order).limit(limit)
+    )
     if after:
         query = query.where(above(order, after))
-    return [Event._make(row) for row in connection.execute(query)]
+    return rows.read(Event, connection.execute(query))
 
 
 def retry(connection: sa.Connection, webhook: str, now: int) -> int:
@@ -81,8 +95,8 @@ def retry(connection: sa.Connection, webhook: str, now: int) -> int:
     return connection.execute(failing.values(attempts=0, due_at=now)).rowcount
 
 
-def backlog(connection: sa.Connection, webhook: str) -> tuple[int, int]:
+def backlog(connection: sa.Connection, webhook: str) -> Backlog:
     """How many events are still being tried, and how many have been given up."""
     counts = sa.select(sa.func.count(outbox.c.due_at), sa.func.count())
     pending, total = connection.execute(counts.where(outbox.c.webhook == webhook)).one()
-    return pending, total - pending
+    return Backlog(pending, total - pending)

@@ -1,10 +1,9 @@
 """What changed from one version of a test or policy to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from deciban.explaining.wording import model_name
-from deciban.schemas.problems import Document
 
 _NOT_CONTENT = ("name", "version", "published_at", "published_by", "results")
 
@@ -15,7 +14,7 @@ class Difference(NamedTuple):
     after: object
 
 
-def differences(before: Document, after: Document) -> list[Difference]:
+def differences(before: Mapping[str, object], after: Mapping[str, object]) -> list[Difference]:
     """None stands for a value that is absent."""
     old, new = (dict(_leaves(_content(document), ())) for document in (before, after))
     return [
@@ -25,7 +24,7 @@ def differences(before: Document, after: Document) -> list[Difference]:
     ]
 
 
-def _content(document: Document) -> Document:
+def _content(document: Mapping[str, object]) -> dict[str, object]:
     content = {name: value for name, value in document.items() if name not in _NOT_CONTENT}
     if "joint" in content:
         content["joint"] = model_name(content["joint"])

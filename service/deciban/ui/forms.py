@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import Any
+from typing import Annotated, Any
 
 from marshmallow import ValidationError, fields, validate
 
 from deciban.schemas import learning, queries, trail
-from deciban.schemas.fields import Id, Name, Strict, Time, Whole
+from deciban.schemas.fields import Name, Time, Whole
+from deciban.schemas.requests import Request
 
 _ROWS = 30
 _LARGEST = 2**31 - 1
@@ -43,50 +44,48 @@ class Day(Time):
         return super()._deserialize(value, attr, data)
 
 
+FromDay = Annotated[int | None, Day()]
+UpToDay = Annotated[int | None, Day(whole=True)]
+
+
 class QueueQuery(queries.CasesQuery):
-    limit = Whole(1, _ROWS, load_default=_ROWS)
-    min_probability = Percent(ends=True)  # type: ignore[assignment]
-    max_probability = Percent(ends=True)  # type: ignore[assignment]
-    since = Day()
-    until = Day(whole=True)
+    limit: Annotated[int, Whole(1, _ROWS)] = _ROWS
+    min_probability: Annotated[float | None, Percent(ends=True)] = None
+    max_probability: Annotated[float | None, Percent(ends=True)] = None
+    since: FromDay = None
+    until: UpToDay = None
 
 
 class TrailQuery(trail.TrailQuery):
-    limit = Whole(1, _ROWS, load_default=_ROWS)
-    since = Day()
-    until = Day(whole=True)
+    limit: Annotated[int, Whole(1, _ROWS)] = _ROWS
+    since: FromDay = None
+    until: UpToDay = None
 
 
 class CalibrationQuery(learning.CalibrationQuery):
-    since = Day()
-    until = Day(whole=True)
+    since: FromDay = None
+    until: UpToDay = None
 
 
-class ProposalForm(Strict):
-    prior = Percent()
-    since = Day()
-    until = Day(whole=True)
+class ProposalForm(learning.ProposalRequest):
+    prior: Annotated[float | None, Percent()] = None
+    since: FromDay = None
+    until: UpToDay = None
+    hypothesis: None = None
+    table: None = None
 
 
 class CaseQuery(queries.AsOfQuery):
-    about = Name()
-    steps = Name(validate=validate.OneOf(["all"]))
-    upto = Whole(1, _LARGEST)
+    about: Annotated[str | None, Name()] = None
+    steps: Annotated[str | None, Name(validate=validate.OneOf(["all"]))] = None
+    upto: Annotated[int | None, Whole(1, _LARGEST)] = None
     """The newest entry on this page of the timeline."""
 
 
-class VersionQuery(Strict):
-    version = Whole(1, _LARGEST)
+class VersionQuery(Request):
+    version: Annotated[int | None, Whole(1, _LARGEST)] = None
 
 
-class WhatIfQuery(Strict):
-    prior = Percent()
-    threshold = Percent()
-    policy = Name()
-
-
-class PathParts(Strict):
-    case_id = Id()
-    report_id = Id()
-    name = Id()
-    proposal_id = Id()
+class WhatIfQuery(queries.TestExplanationQuery):
+    prior: Annotated[float | None, Percent()] = None
+    threshold: Annotated[float | None, Percent()] = None

@@ -1,19 +1,22 @@
-"""Puts the pages on the application, behind their login, permission and form token."""
+"""Declaring a page, behind its login, its permission and its form's token."""
 
-from functools import partial
+from collections.abc import Callable
 from http import HTTPStatus
+from typing import TypeVar
 from urllib.parse import quote
 
-from flask import Blueprint, Flask, Response, g, request, url_for
+from flask import Blueprint, Response, current_app, g, request, url_for
 
-from deciban.actions.access.permissions import NOBODY
-from deciban.actions.service import Service
+from deciban.actions.access.permissions import NOBODY, Permission
 from deciban.schemas import limits
-from deciban.schemas.problems import Problem, load
-from deciban.ui.forms import PathParts
+from deciban.schemas.fields import checked_part
+from deciban.schemas.problems import Problem
 from deciban.ui.sessions import Sessions
-from deciban.ui.table import PAGES, Page
 from deciban.ui.visits import Visit, see_other
+
+View = TypeVar("View", bound=Callable[..., Response])
+
+pages = Blueprint("ui", __name__, static_folder="static", static_url_path="/ui/static")
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -23,50 +26,56 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",  # addresses hold the ids of cases
     "Cache-Control": "no-store",
 }
-_ANY_METHOD = ["GET", "POST", "PUT", "PATCH", "DELETE"]
-_PATH_PARTS = PathParts()
 
 
-def install(app: Flask, service: Service) -> None:
-    ui = Blueprint("ui", __name__, static_folder="static", static_url_path="/ui/static")
-    sessions = Sessions(service)
+def page(method: str, path: str, permission: Permission | None) -> Callable[[View], View]:
+    """`permission` is what the API asks for the same use case, or None if no key is needed."""
 
-    @ui.before_request
-    def begin() -> None:
-        g.visit = Visit(service, sessions)
+    def register(view: View) -> View:
+        def serve(**parts: str) -> Response:
+            return _admit(g.visit, permission, parts) or view(g.visit, **parts)
 
-    for page in PAGES:
-        ui.add_url_rule(page.path, page.view.__name__, partial(_serve, page), methods=[page.method])
-    ui.add_url_rule("/ui/<id:rest>", "missing", _missing, methods=_ANY_METHOD)
-    ui.after_request(_finish)
-    app.register_blueprint(ui)
+        pages.add_url_rule(path, view.__name__, serve, methods=[method])
+        return view
+
+    return register
 
 
-def _serve(page: Page, **parts: str) -> Response:
-    visit: Visit = g.visit
+def _admit(visit: Visit, permission: Permission | None, parts: dict[str, str]) -> Response | None:
+    """Returns the way to the login, for a visitor who must go there first."""
     request.max_content_length = limits.BODY_BYTES
-    sent = request.form if page.method == "POST" else request.args
+    posted = request.method == "POST"
+    sent = request.form if posted else request.args
     visit.typed = {k: v.replace("\r\n", "\n") for k, v in sent.items() if v.strip()}
-    if page.permission:
+    if permission:
         visit.identify()
-        if visit.key is NOBODY and page.method == "GET":
+        if visit.key is NOBODY and not posted:
             query = quote(request.query_string, safe="=&%+")
             asked = quote(request.root_path + request.path) + (query and f"?{query}")
             return see_other(url_for("ui.login", next=asked))
         if visit.key is NOBODY:
             raise Problem(401, "Your login has ended, so nothing was done. Log in and try again.")
-        page.permission.require(visit.key)
-        if page.method == "POST":
+        permission.require(visit.key)
+        if posted:
             visit.require_own_form()
-    load(_PATH_PARTS, parts)
-    return page.view(visit, **parts)
+    for name, part in parts.items():
+        checked_part(name, part)
+    return None
 
 
-def _missing(rest: str) -> Response:
+@pages.before_request
+def _begin() -> None:
+    sessions: Sessions = current_app.extensions["deciban.sessions"]
+    g.visit = Visit(sessions.service, sessions)
+
+
+@pages.route("/ui/<id:rest>", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
+def missing(rest: str) -> Response:
     g.visit.identify()
     raise Problem(404, "There is no such page.")
 
 
+@pages.after_request
 def _finish(response: Response) -> Response:
     """The application makes a problem document of every failure. People get it as a page."""
     if response.mimetype == "application/problem+json":

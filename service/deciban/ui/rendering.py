@@ -7,6 +7,7 @@ from datetime import datetime
 from flask import url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from deciban.cases.times import format_time
 from deciban.explaining import wording
 from deciban.weighing.names import fold
 from deciban.weighing.odds import as_ratio, expit
@@ -83,5 +84,6 @@ templates.filters.update(
     at="{:.2f}%".format,
     ratio=as_ratio,
     chance=expit,
+    timestamp=format_time,
     **{spell.__name__: spell for spell in (times, share, number, when, plain, named, twice, tone)},
 )

@@ -21,7 +21,7 @@ class Login(NamedTuple):
 
 class Sessions:
     def __init__(self, service: Service) -> None:
-        self._service = service
+        self.service = service
 
     def begin(self, key: Key) -> str:
         """The cookie's value. It holds neither the key nor a hash to test guesses against."""
@@ -33,9 +33,9 @@ class Sessions:
             name, seal, id_ = self._cookies.loads(cookie, max_age=logins.LIFETIME)
         except BadData:
             return None
-        named = (key for key in self._service.catalog().keys.values() if key.name == name)
+        named = (key for key in self.service.catalog().keys.values() if key.name == name)
         key = next((key for key in named if seal == self._mac("key", key.digest)), None)
-        return Login(id_, key) if key and not logins.has_ended(self._service, id_) else None
+        return Login(id_, key) if key and not logins.has_ended(self.service, id_) else None
 
     def form_token(self, holder: str) -> str:
         """`holder` is a secret that only this visitor's browser sends."""
@@ -47,7 +47,7 @@ class Sessions:
 
     @cached_property
     def _secret(self) -> bytes:
-        key = signing_key(self._service.settings)
+        key = signing_key(self.service.settings)
         assert key, "start-up makes it"
         return key.secret().encode()
 

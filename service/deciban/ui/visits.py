@@ -4,18 +4,20 @@ import hmac
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeVar
 from urllib.parse import urlencode
 
 from flask import Response, request, url_for
-from marshmallow import Schema
 
 from deciban.actions.access.permissions import NOBODY, Permission, authenticate, bearer
 from deciban.actions.service import Service
-from deciban.schemas.problems import Document, Problem, load
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import fields_of, load
 from deciban.storage.catalog import Key
 from deciban.ui.rendering import templates
 from deciban.ui.sessions import Sessions
+
+T = TypeVar("T")
 
 SESSION_COOKIE = "deciban_session"
 LOGIN_COOKIE = "deciban_login"
@@ -57,10 +59,10 @@ class Visit:
                 "Load its page again, with cookies allowed.",
             )
 
-    def load(self, schema: Schema, **more: object) -> Any:
-        """What was typed, through one of the API's schemas. `more` overrides; None removes."""
-        known = {name: value for name, value in self.typed.items() if name in schema.fields}
-        return load(schema, {k: v for k, v in (known | more).items() if v is not None})
+    def load(self, kind: type[T], **more: object) -> T:
+        """What was typed, as one of the API's requests. `more` overrides; None removes."""
+        known = {name: value for name, value in self.typed.items() if name in fields_of(kind)}
+        return load(kind, {k: v for k, v in (known | more).items() if v is not None})
 
     @contextmanager
     def keeping_refusal(self) -> Iterator[None]:
@@ -74,8 +76,8 @@ class Visit:
         """Why the form was refused, each reason with the name of its field."""
         if not self.problem:
             return []
-        errors: list[Document] = [*self.problem.errors] or [self.problem.document()]
-        return [(e.get("pointer", "").rpartition("/")[2], e["detail"]) for e in errors]
+        errors = self.problem.errors or [{"pointer": "", "detail": self.problem.detail}]
+        return [(error["pointer"].rpartition("/")[2], error["detail"]) for error in errors]
 
     def here(self, **changes: object) -> str:
         """This page's first screenful with some parameters changed. None removes one."""

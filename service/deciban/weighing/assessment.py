@@ -1,6 +1,6 @@
 """What a weighing says: the probability, how sure it is, and the action."""
 
-from typing import NotRequired, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from deciban.weighing.deciding import decide
 from deciban.weighing.odds import add, expit, log_odds_of, probabilities_of, scale
@@ -11,20 +11,20 @@ from deciban.weighing.weigh import Weighing
 
 class Decision(TypedDict):
     action: str
-    threshold: float | None
-    robust: bool | None
-    hypothesis: NotRequired[str]
-    conflict: NotRequired[bool]
+    threshold: Annotated[float | None, "The threshold reached, if one was."]
+    robust: Annotated[bool | None, "Whether the action is the same over the whole `range`."]
+    hypothesis: NotRequired[Annotated[str, "The threshold's, where that is not obvious."]]
+    conflict: NotRequired[Annotated[bool, "Present when the action is the policy's `on_conflict`."]]
 
 
 class Assessment(TypedDict):
-    probability: float
-    log_odds: float
+    probability: Annotated[float, "Of the first hypothesis."]
+    log_odds: Annotated[float, "Natural."]
     probabilities: dict[str, float]
-    range: list[float] | None
-    naive_probability: float
+    range: Annotated[list[float] | None, "Null where no uncertainty was stated."]
+    naive_probability: Annotated[float, "What multiplying every standing report would give."]
     decision: Decision
-    assumed: dict[str, str]
+    assumed: Annotated[dict[str, str], "The results that `if_absent` supplies, by test."]
 
 
 def in_conflict(policy: Policy, weighing: Weighing) -> bool:

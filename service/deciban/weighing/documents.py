@@ -27,15 +27,20 @@ class BinDocument(TypedDict):
     below: NotRequired[float]
 
 
-class TestDocument(TypedDict):
+class Accuracy(TypedDict, total=False):
+    """What a test states, or one of its `given`."""
+
+    sensitivity: float
+    specificity: float
+    ratios: dict[str, float]
+    intervals: dict[str, list[float]]
+    counts: dict[str, dict[str, int]]
+    likelihoods: dict[str, Row]
+
+
+class TestDocument(Accuracy):
     provenance: ProvenanceDocument
     hypotheses: list[str]
-    sensitivity: NotRequired[float]
-    specificity: NotRequired[float]
-    ratios: NotRequired[dict[str, float]]
-    intervals: NotRequired[dict[str, list[float]]]
-    counts: NotRequired[dict[str, dict[str, int]]]
-    likelihoods: NotRequired[dict[str, Row]]
     repeat_overlap: float
     given: NotRequired[list[GivenDocument]]
     bins: NotRequired[list[BinDocument]]

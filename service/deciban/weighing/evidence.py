@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import isclose
+from typing import Literal
 
 from deciban.weighing.assessment import Assessment, assess
-from deciban.weighing.flags import Flag, flags_on
+from deciban.weighing.flags import Flag, FlagKind, flag_kinds, flags_on
 from deciban.weighing.observations import (
     Label,
     Observation,
@@ -16,15 +17,20 @@ from deciban.weighing.observations import (
 )
 from deciban.weighing.odds import as_ratio
 from deciban.weighing.policies import Policy, Prior
+from deciban.weighing.rules import LATEST, Rules
+from deciban.weighing.tallies import Tally
 from deciban.weighing.tests import Test
-from deciban.weighing.weigh import Tally, Weighing, tally_of, weigh
+from deciban.weighing.weigh import Weighing, tally_of, weigh
+
+Ending = Literal["expired", "retracted"]
+ReportStatus = Literal["standing", "superseded", Ending]
 
 
 @dataclass(slots=True)
 class Step:
     """What one report did when it arrived."""
 
-    status: str
+    status: ReportStatus
     likelihood_ratio: float
     applied_ratio: float
     flags: Sequence[Flag] = ()
@@ -33,8 +39,6 @@ class Step:
 class Evidence:
     """`tests` are fitted to the policy's hypotheses, and include all that it assumes if absent."""
 
-    __slots__ = ("_tallies", "_weighing", "independent", "observations", "policy", "prior", "tests")
-
     def __init__(
         self,
         policy: Policy,
@@ -42,7 +46,10 @@ class Evidence:
         tests: dict[str, Test],
         observations: Iterable[Observation] = (),
         independent: Iterable[Label] = (),
+        *,
+        rules: Rules = LATEST,
     ) -> None:
+        self.rules = rules
         self.policy = policy
         self.prior = prior
         self.tests = tests
@@ -60,15 +67,17 @@ class Evidence:
     @property
     def weighing(self) -> Weighing:
         if self._weighing is None:
-            self._weighing = weigh(self.policy, self.prior, self._tallies)
+            self._weighing = weigh(self.rules, self.policy, self.prior, self._tallies)
         return self._weighing
 
     def assess(self) -> Assessment:
         return assess(self.policy, self.prior, self.weighing)
 
-    def include(self, report: Report) -> Observation | None:
-        """Count a report without working out its step."""
-        test = self.tests[report.test]
+    def include(self, test: Test, report: Report, now: int) -> Observation | None:
+        """Count a report without working out its step. None if it has lapsed or is superseded."""
+        self.tests[test.key] = test
+        if test.has_lapsed(report.observed_at, now):
+            return None
         observation = observe(test, self.observations.setdefault(test.key, []), report)
         if observation and observation.number == report.number:  # a copy changes no weight
             self._retally(test.key)
@@ -76,19 +85,18 @@ class Evidence:
                 self._put_in_order()
         return observation
 
-    def add(self, report: Report, now: int) -> Step:
-        test = self.tests[report.test]
+    def add(self, test: Test, report: Report, now: int) -> Step:
         ratio = test.results[report.result].likelihood_ratio(self.prior.vector)
-        if test.has_lapsed(report.observed_at, now):
-            return Step("expired", ratio, 1.0)
         before = self.weighing.log_odds
-        observation = self.include(report)
+        observation = self.include(test, report, now)
         applied = as_ratio(self.weighing.log_odds - before)
         if isclose(applied, ratio, rel_tol=1e-13):
             applied = ratio  # 18, not the 17.999999999999996 that comes back from log space
-        if observation is None or not self.stands(observation):
-            return Step("superseded", ratio, applied)
-        return Step("standing", ratio, applied, self.flags(observation, report.number))
+        if observation and self.stands(observation):
+            return Step("standing", ratio, applied, self.flags(observation, report.number))
+        if test.has_lapsed(report.observed_at, now):
+            return Step("expired", ratio, 1.0)
+        return Step("superseded", ratio, applied)
 
     def restate(self, test: str, reports: Iterable[Report]) -> None:
         """Start one test over from the reports that remain, as if no others had been sent."""
@@ -114,11 +122,9 @@ class Evidence:
             return [Flag("duplicate", observation)]
         return flags_on(observation, self.policy, self.weighing, self.independent)
 
-    def flag_kinds(self) -> set[str]:
+    def flag_kinds(self) -> set[FlagKind]:
         """Every kind of flag on a standing report."""
-        observations = self.standing()
-        kinds = {flag.kind for o in observations for flag in self.flags(o, o.number)}
-        return kinds | {"duplicate" for o in observations if o.reports > 1}
+        return flag_kinds(self.policy, self.weighing, self.independent)
 
     def next_expiry(self) -> int | None:
         times = [
@@ -133,7 +139,7 @@ class Evidence:
         """The weighing if one test's observations were these. Changes nothing."""
         tallies = dict(self._tallies)
         self._put(tallies, test, observations)
-        return weigh(self.policy, self.prior, tallies)
+        return weigh(self.rules, self.policy, self.prior, tallies)
 
     def _retally(self, key: str) -> None:
         self._put(self._tallies, self.tests[key], self.observations[key])
@@ -146,9 +152,9 @@ class Evidence:
 
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
         if known:
-            tallies[test.key] = tally_of(test, standing(test, known))
+            tallies[test.key] = tally_of(self.rules, test, standing(test, known))
         elif test.key in self.policy.if_absent:
             assumed = assumption(test.key, self.policy.if_absent[test.key])
-            tallies[test.key] = tally_of(test, [assumed])
+            tallies[test.key] = tally_of(self.rules, test, [assumed])
         else:
             tallies.pop(test.key, None)

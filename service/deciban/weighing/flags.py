@@ -2,25 +2,23 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Literal, get_args
 
+from deciban.weighing.discount import Direction
 from deciban.weighing.observations import Label, Observation
 from deciban.weighing.policies import Policy
-from deciban.weighing.weigh import Tally, Weighing, given_for
+from deciban.weighing.tallies import Tally
+from deciban.weighing.weigh import Weighing, given_for
 
-KINDS = (
-    "duplicate",
-    "conditional",
-    "repeat",
-    "shared_cause",
-    "conflict",
-    "shared_source",
-    "learned",
-)
+FlagKind = Literal[
+    "duplicate", "conditional", "repeat", "shared_cause", "conflict", "shared_source", "learned"
+]
+KINDS: tuple[FlagKind, ...] = get_args(FlagKind)
 
 
 @dataclass(slots=True)
 class Flag:
-    kind: str
+    kind: FlagKind
     related: Observation
 
 
@@ -30,34 +28,71 @@ def flags_on(
     """The flags of a standing observation's first report, each naming an earlier report."""
     tally = weighing.tallies[observation.test]
     index = tally.observations.index(observation)
-    related: dict[str, Observation | None] = {}
-    if len(tally.observations) > 1:
-        related["repeat"], related["conflict"] = _within_test(tally, index)
+    flags = _within_test(tally).get(index, []) if index else []
     if observation.test in weighing.learned:
-        related["learned"] = _learned_with(observation, weighing)
-    elif observation.test in policy.group_of:
-        related["shared_cause"] = _shared_cause(tally, index, policy, weighing)
-    if len(weighing.tallies) > 1:
-        related["conditional"] = _conditional(observation, tally, weighing)
-    if _counts_in_full(tally, index, weighing):
-        sources = {source for source in observation.sources if source not in independent}
-        related["shared_source"] = _shared_source(observation, sources, policy, weighing)
-    return [Flag(kind, other) for kind, other in related.items() if other]
+        if other := _learned_with(observation, weighing):
+            flags.append(Flag("learned", other))
+    elif observation.test in policy.group_of and (
+        other := _shared_cause(tally, index, policy, weighing)
+    ):
+        flags.append(Flag("shared_cause", other))
+    if weighing.has_given and (other := _conditional(observation, tally, weighing)):
+        flags.append(Flag("conditional", other))
+    if other := _shared_source(tally, index, policy, weighing, independent):
+        flags.append(Flag("shared_source", other))
+    return flags
 
 
-def _within_test(tally: Tally, index: int) -> tuple[Observation | None, Observation | None]:
-    ours, weight = tally.observations[index], tally.weights[index]
-    repeat = conflict = None
-    opposed = tally.in_conflict
-    for other, theirs in zip(tally.observations[:index], tally.weights, strict=False):
-        if weight.direction and weight.direction == theirs.direction:
-            if tally.test.repeat_overlap or other.origin == ours.origin:
-                repeat = repeat or other
-        elif weight.opposes(theirs):
-            conflict = conflict or other
-        if repeat and (conflict or not opposed):
-            break
-    return repeat, conflict
+def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label]) -> set[FlagKind]:
+    """Every kind of flag on a standing report. It stops looking for a kind once it is found."""
+    kinds: set[FlagKind] = set()
+    heard: set[Label] = set()
+    heard_again: set[Label] = set()
+    for key, tally in weighing.tallies.items():
+        if len(tally.observations) > 1:
+            kinds.update([flag.kind for flags in _within_test(tally).values() for flag in flags])
+        for index, ours in enumerate(tally.observations):
+            for source in ours.sources:
+                (heard_again if source in heard else heard).add(source)
+            if ours.reports > 1:
+                kinds.add("duplicate")
+            if key in weighing.learned:
+                if "learned" not in kinds and _learned_with(ours, weighing):
+                    kinds.add("learned")
+            elif key in policy.group_of and (
+                "shared_cause" not in kinds and _shared_cause(tally, index, policy, weighing)
+            ):
+                kinds.add("shared_cause")
+            if weighing.has_given and (
+                "conditional" not in kinds and _conditional(ours, tally, weighing)
+            ):
+                kinds.add("conditional")
+    if heard_again and any(
+        _shared_source(tally, index, policy, weighing, independent)
+        for tally in weighing.tallies.values()
+        for index, ours in enumerate(tally.observations)
+        if not heard_again.isdisjoint(ours.sources)
+    ):
+        kinds.add("shared_source")
+    return kinds
+
+
+def _within_test(tally: Tally) -> dict[int, list[Flag]]:
+    """Repeats and conflicts, by the observation's place, in one pass."""
+    flags: dict[int, list[Flag]] = {}
+    first_of_side: dict[Direction, Observation] = {}
+    first_of_origin: dict[tuple[Direction, Label], Observation] = {}
+    for index, (ours, weight) in enumerate(zip(tally.observations, tally.weights, strict=True)):
+        if side := weight.direction:
+            earlier = first_of_side.setdefault(side, ours)
+            if not tally.test.repeat_overlap:
+                earlier = first_of_origin.setdefault((side, ours.origin), ours)
+            flags[index] = [] if earlier is ours else [Flag("repeat", earlier)]
+            for other_side, other in first_of_side.items():
+                if side.isdisjoint(other_side):
+                    flags[index].append(Flag("conflict", other))
+                    break
+    return flags
 
 
 def _learned_with(ours: Observation, weighing: Weighing) -> Observation | None:
@@ -105,19 +140,22 @@ def _conditional(ours: Observation, tally: Tally, weighing: Weighing) -> Observa
 
 
 def _shared_source(
-    ours: Observation, sources: set[Label], policy: Policy, weighing: Weighing
+    tally: Tally, index: int, policy: Policy, weighing: Weighing, independent: Collection[Label]
 ) -> Observation | None:
-    tally = weighing.tallies[ours.test]
+    ours = tally.observations[index]
+    sources = set(ours.sources).difference(independent)
+    if not (sources and _counts_in_full(tally, index, weighing)):
+        return None
     group = policy.group_of.get(ours.test)
     learned = weighing.learned if ours.test in weighing.learned else ()
-    for key, theirs in weighing.tallies.items() if sources else ():
+    for key, theirs in weighing.tallies.items():
         if key != ours.test and (key in learned or (group and key in group.tests)):
             continue
-        for index, other in enumerate(theirs.observations):
+        for place, other in enumerate(theirs.observations):
             if (
                 other.number < ours.number
                 and not sources.isdisjoint(other.sources)
-                and _counts_in_full(theirs, index, weighing)
+                and _counts_in_full(theirs, place, weighing)
                 and not _linked(tally, theirs)
             ):
                 return other

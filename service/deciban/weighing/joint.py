@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from deciban.weighing.documents import JointDocument, JointLayerDocument
 from deciban.weighing.names import fold, listed
 from deciban.weighing.odds import log_odds_of
 
@@ -37,7 +38,7 @@ def tail_starts(base_rates: Array) -> Array:
 class Joint:
     """A policy's `joint` field, ready to weigh. A malformed one raises ValueError."""
 
-    def __init__(self, document: Mapping[str, Any], hypotheses: Sequence[str]) -> None:
+    def __init__(self, document: JointDocument, hypotheses: Sequence[str]) -> None:
         if list(map(fold, document["hypotheses"])) != list(map(fold, hypotheses)):
             raise ValueError(
                 f"This model was learned for the hypotheses {listed(document['hypotheses'])}, in "
@@ -88,7 +89,9 @@ class Joint:
 class _Networks:
     """Several small networks of three layers, run side by side."""
 
-    def __init__(self, layers: Sequence[Mapping[str, Any]], findings: int, hypotheses: int) -> None:
+    def __init__(
+        self, layers: Sequence[JointLayerDocument], findings: int, hypotheses: int
+    ) -> None:
         if len(layers) != 3:
             raise ValueError("`layers` must hold three layers, or none.")
         count, inputs = len(layers[0]["weights"]), findings

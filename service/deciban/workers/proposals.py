@@ -8,16 +8,17 @@ import subprocess
 import sys
 from contextlib import suppress
 from threading import Thread
-from typing import Any
 
 import orjson
 import structlog
 
 from deciban.actions.operating.logs import configure_logs
 from deciban.actions.service import Service
+from deciban.schemas.learning import ProposalRequest
 from deciban.settings import Settings
 from deciban.storage import proposals
 from deciban.storage.database import UNAVAILABLE
+from deciban.storage.proposals import Attempt, Status
 
 LEASE = 20
 """Seconds after which a fit whose worker has gone silent is begun again, on any node."""
@@ -32,17 +33,17 @@ def fit_next(service: Service) -> bool:
         due = proposals.next_due(connection, service.now())
     if due is None:
         return False
-    id_, attempt = due.id, due.attempts + 1
-    if attempt > ATTEMPTS:
+    attempt, write = Attempt(due.proposal, due.number + 1), service.database.write
+    if attempt.number > ATTEMPTS:
         reason = f"The fit stopped {ATTEMPTS} times. The service's log says why."
-        _finish(service, id_, due.attempts, status="failed", reason=reason)
-    elif _hold(service, id_, due.attempts, status="running", attempts=attempt):
-        command = [sys.executable, "-P", "-m", __name__, id_, str(attempt)]
+        write(lambda connection: proposals.finish(connection, due, "failed", reason=reason))
+    elif write(lambda connection: proposals.begin(connection, attempt, _lease_end(service))):
+        command = [sys.executable, "-P", "-m", __name__, attempt.proposal, str(attempt.number)]
         with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
-            _watch(service, id_, attempt, child)
+            _watch(service, attempt, child)
         if child.returncode:
-            log.error("fit_stopped", proposal=id_, status=child.returncode)
-            _update(service, id_, attempt, status="queued", due_at=service.now())
+            log.error("fit_stopped", proposal=attempt.proposal, status=child.returncode)
+            write(lambda connection: proposals.requeue(connection, attempt, service.now()))
     return True
 
 
@@ -50,36 +51,36 @@ def fit(service: Service, id_: str, attempt: int) -> None:
     from deciban.actions.learning.fitting import fit_proposal  # SciPy, which only the child needs
 
     with service.database.read() as connection:
-        row = proposals.request_of(connection, id_)
-    if row:
-        result, reason = fit_proposal(service, row.policy_name, orjson.loads(row.request))
-        status, stored = "refused" if reason else "ready", orjson.dumps(result).decode()
-        _finish(service, id_, attempt, status=status, reason=reason, result=stored)
+        queued = proposals.request_of(connection, id_)
+    if queued is None:
+        return
+    fitted = fit_proposal(
+        service, queued.policy_name, ProposalRequest(**orjson.loads(queued.request))
+    )
+    status: Status = "refused" if fitted.refusal else "ready"
+    result = orjson.dumps(fitted.result).decode()
+    service.database.write(
+        lambda connection: proposals.finish(
+            connection, Attempt(id_, attempt), status, reason=fitted.refusal, result=result
+        )
+    )
 
 
-def _watch(service: Service, id_: str, attempt: int, child: "subprocess.Popen[bytes]") -> None:
+def _watch(service: Service, attempt: Attempt, child: "subprocess.Popen[bytes]") -> None:
     """Renew the lease until the child ends, or the proposal is no longer ours to fit."""
     while True:
         with suppress(subprocess.TimeoutExpired):
             child.wait(LEASE / 10)
             return
         with suppress(*UNAVAILABLE):
-            if not _hold(service, id_, attempt):
+            if not service.database.write(
+                lambda connection: proposals.renew(connection, attempt, _lease_end(service))
+            ):
                 return
 
 
-def _hold(service: Service, id_: str, attempt: int, **values: Any) -> bool:
-    return _update(service, id_, attempt, due_at=service.now() + LEASE * 1_000_000, **values)
-
-
-def _finish(service: Service, id_: str, attempt: int, **values: Any) -> None:
-    _update(service, id_, attempt, due_at=None, request=None, **values)
-
-
-def _update(service: Service, id_: str, attempt: int, **values: Any) -> bool:
-    return service.database.write(
-        lambda connection: proposals.update_unfinished(connection, id_, attempt, **values)
-    )
+def _lease_end(service: Service) -> int:
+    return service.now() + LEASE * 1_000_000
 
 
 def _end_with_parent() -> None:

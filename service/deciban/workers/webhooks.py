@@ -1,6 +1,7 @@
 """Delivering the outbox, to the Standard Webhooks specification."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from random import uniform
@@ -69,7 +70,7 @@ class Courier:
         due_at = None
         if event.attempts < len(BACK_OFF):
             due_at = self._service.now() + round(BACK_OFF[event.attempts] * uniform(0.8, 1.2) * 1e6)
-        return event._replace(attempts=event.attempts + 1, due_at=due_at, error=error)
+        return replace(event, attempts=event.attempts + 1, due_at=due_at, error=error)
 
 
 def _cause(error: BaseException) -> str:

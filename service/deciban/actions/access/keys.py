@@ -1,39 +1,54 @@
 """Making, listing and revoking keys."""
 
 from secrets import token_urlsafe
+from typing import Annotated, TypedDict
 
 import sqlalchemy as sa
 
 from deciban.actions.access.permissions import digest_of
-from deciban.actions.cases.transactions import change_configuration
 from deciban.actions.service import Service
-from deciban.cases.entries import SYSTEM, Chain, Stamp
-from deciban.cases.times import format_time
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.queries import page, unpack
+from deciban.cases.chain import Chain, Stamp
+from deciban.cases.configuration_entries import KeyCreated, KeyRevoked, Role
+from deciban.cases.entries import SYSTEM
+from deciban.cases.times import Timestamp, format_time
+from deciban.schemas.keys import NewKeyRequest
+from deciban.schemas.paging import Page, PageQuery
+from deciban.schemas.problems import Problem
 from deciban.storage import configuration
 from deciban.storage.case_rows import as_json
 from deciban.storage.catalog import Catalog, Key
+from deciban.storage.configuration import KeyRow
 from deciban.weighing.names import fold
+
+
+class KeyView(TypedDict):
+    name: str
+    role: Role
+    sources: list[str] | None
+    created_at: Timestamp
+
+
+class CreatedKey(KeyView):
+    key: Annotated[str, "Shown only this once."]
 
 
 def new_secret() -> str:
     return f"dcb_{token_urlsafe(32)}"
 
 
-def create_key(service: Service, caller: Key, document: Document) -> Document:
-    secret, name = new_secret(), document["name"].strip()
+def create_key(service: Service, caller: Key, request: NewKeyRequest) -> CreatedKey:
+    secret, name = new_secret(), request.name.strip()
 
     def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> Key:
         if fold(name) == SYSTEM:
             raise Problem.at(["name"], f"'{SYSTEM}' is the service's own name in the trail.")
         if key_named(catalog, name):
             raise Problem.at(["name"], f"A key named '{name}' is in force. Revoke it first.", 409)
-        key = Key(name, document["role"], digest_of(secret), document.get("sources"), service.now())
+        key = Key(name, request.role, digest_of(secret), request.sources, service.now())
         add(connection, chain, key, caller.name)
         return key
 
-    return _view(change_configuration(service, work)) | {"key": secret}
+    return {**_view(service.change_configuration(work)), "key": secret}
 
 
 def revoke_key(service: Service, caller: Key, name: str) -> None:
@@ -44,15 +59,15 @@ def revoke_key(service: Service, caller: Key, name: str) -> None:
             raise Problem(409, "This is the last admin key. Make another before revoking it.")
         revoke(connection, chain, key, Stamp(caller.name, service.now()))
 
-    change_configuration(service, work)
+    service.change_configuration(work)
 
 
-def list_keys(service: Service, query: Document) -> Document:
-    (after,) = unpack(query.get("cursor"), str) or [""]
+def list_keys(service: Service, query: PageQuery) -> Page[KeyView]:
+    after = query.after(str) or ""
     keys = sorted(
         (k for k in service.catalog().keys.values() if k.name > after), key=lambda k: k.name
     )
-    return page(keys, query["limit"], _view, lambda key: [key.name])
+    return query.page(keys, _view, lambda key: key.name)
 
 
 def key_named(catalog: Catalog, name: str) -> Key | None:
@@ -60,17 +75,17 @@ def key_named(catalog: Catalog, name: str) -> Key | None:
 
 
 def add(connection: sa.Connection, chain: Chain, key: Key, actor: str) -> None:
-    facts = {"key": key.name, "role": key.role}
-    chain.append("key_created", Stamp(actor, key.created_at), facts, {"sources": key.sources})
-    sources = as_json(key.sources)
-    configuration.add_key(connection, key.digest, key.name, key.role, sources, key.created_at)
+    entry = KeyCreated({"key": key.name, "role": key.role}, {"sources": key.sources})
+    chain.append(entry, Stamp(actor, key.created_at))
+    row = KeyRow(key.digest, key.name, key.role, as_json(key.sources), key.created_at)
+    configuration.add_key(connection, row)
 
 
 def revoke(connection: sa.Connection, chain: Chain, key: Key, stamp: Stamp) -> None:
-    chain.append("key_revoked", stamp, {"key": key.name, "role": key.role}, {})
+    chain.append(KeyRevoked({"key": key.name, "role": key.role}, {}), stamp)
     configuration.revoke_key(connection, key.digest, stamp.time)
 
 
-def _view(key: Key) -> Document:
+def _view(key: Key) -> KeyView:
     created_at = format_time(key.created_at)
     return {"name": key.name, "role": key.role, "sources": key.sources, "created_at": created_at}

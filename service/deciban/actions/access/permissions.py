@@ -2,12 +2,14 @@
 
 from enum import Enum
 from hashlib import sha256
+from typing import cast
 
 from deciban.actions.service import Service
+from deciban.cases.configuration_entries import Role
 from deciban.schemas.problems import Problem
 from deciban.storage.catalog import Key
 
-NOBODY = Key("", "")
+NOBODY = Key("", cast(Role, ""))
 
 
 class Permission(Enum):

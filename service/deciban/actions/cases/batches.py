@@ -1,42 +1,70 @@
-"""Cutting a batch into transactions that are short enough to let other writers in."""
+"""Many requests about cases at once, of which a bad one fails alone."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Protocol, TypeVar
 
-from deciban.schemas.problems import Document, Problem
-
-T = TypeVar("T")
-Reply = tuple[int, Document]
-"""An HTTP status and a body."""
+from deciban.actions.service import Service
+from deciban.schemas.problems import Problem
+from deciban.storage.drafts import Draft
 
 _CHUNK_REPORTS = 500
 
 
+class _AboutCase(Protocol):
+    @property
+    def case(self) -> str: ...
+
+
+Item = TypeVar("Item", bound=_AboutCase)
+T = TypeVar("T")
+
+
+def each_item(
+    service: Service,
+    items: Sequence[Item],
+    work: Callable[[Draft, Item], T],
+    *,
+    size: int = 0,
+    report_ids: Mapping[str, Iterable[str]] | None = None,
+) -> list[T | Problem]:
+    """Apply the items in order, in one transaction. `work` refuses before it changes anything."""
+    by_case: dict[str, list[Item]] = {}
+    for item in items:
+        by_case.setdefault(item.case, []).append(item)
+
+    def on_case(draft: Draft) -> Iterator[T | Problem]:
+        results: list[T | Problem] = []
+        for item in by_case[draft.id]:
+            try:
+                results.append(work(draft, item))
+            except Problem as problem:
+                results.append(problem.with_traceback(None))
+        return iter(results)
+
+    done = service.change_cases(by_case, on_case, size=size, report_ids=report_ids)
+    return [next(done[item.case]) for item in items]
+
+
 def in_chunks(
-    items: Sequence[Document | Problem],
-    write: Callable[[Sequence[Document]], Iterable[T | Problem]],
+    items: Sequence[Item | Problem],
+    write: Callable[[Sequence[Item]], Iterable[T | Problem]],
+    size: Callable[[Item], int] = lambda item: 1,
 ) -> Iterator[tuple[int, T | Problem]]:
-    """Yields each item's place and reply. One case's items share a chunk, in their order."""
-    by_case: dict[str, list[tuple[int, Document]]] = {}
+    """Yields each item's place and reply, in transactions short enough to let other writers in.
+
+    One case's items share a chunk, in their order.
+    """
+    by_case: dict[str, dict[int, Item]] = {}
     for place, item in enumerate(items):
         if isinstance(item, Problem):
             yield place, item
         else:
-            by_case.setdefault(item["case"], []).append((place, item))
-    for chunk in _chunks(by_case.values()):
-        replies = write([document for _, document in chunk])
-        yield from zip([place for place, _ in chunk], replies, strict=True)
-
-
-def _chunks(cases: Iterable[list[tuple[int, Document]]]) -> Iterator[list[tuple[int, Document]]]:
-    chunk: list[tuple[int, Document]] = []
-    size = 0
-    for items in cases:
-        chunk += items
-        for _, document in items:
-            size += len(document.get("findings", ())) or 1
-        if size >= _CHUNK_REPORTS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
+            by_case.setdefault(item.case, {})[place] = item
+    chunk: dict[int, Item] = {}
+    filled = 0
+    for number, of_case in enumerate(by_case.values(), start=1):
+        chunk |= of_case
+        filled += sum(map(size, of_case.values()))
+        if filled >= _CHUNK_REPORTS or number == len(by_case):
+            yield from zip(chunk, write(list(chunk.values())), strict=True)
+            chunk, filled = {}, 0

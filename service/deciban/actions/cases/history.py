@@ -1,118 +1,139 @@
-"""A case's entries and reports, in order."""
+"""A case's entries, in order."""
 
-from collections.abc import Iterator
-from itertools import islice
+from typing import Annotated, NotRequired, TypedDict, assert_never
 
-from deciban.actions.cases.reading import current, reading
-from deciban.actions.cases.replies import flag_view, report_views, threshold_views
-from deciban.actions.cases.transactions import no_such_case
+from deciban.actions.cases.changing import no_such_case
+from deciban.actions.cases.reading import current
+from deciban.actions.cases.replies import WeighedReport, report_views, status_after
+from deciban.actions.catalog.versions import thresholds_of
 from deciban.actions.service import Service
-from deciban.cases.case import Case
-from deciban.cases.entries import Entry
-from deciban.schemas.problems import Document
-from deciban.schemas.queries import page, unpack
-from deciban.storage import cases, reports
+from deciban.cases.case_entries import (
+    AnyCaseEntry,
+    Decided,
+    Details,
+    Erased,
+    Expired,
+    Opened,
+    Reported,
+    Resolved,
+    Retracted,
+    Reweighed,
+    Status,
+)
+from deciban.cases.times import Timestamp
+from deciban.schemas.paging import Page, PageQuery
+from deciban.storage import entries
 from deciban.storage.catalog import Catalog
-from deciban.storage.reports import StoredReport
+from deciban.storage.entries import Positioned
+from deciban.weighing.assessment import Assessment, Decision
+from deciban.weighing.documents import PriorNumbers, ThresholdDocument
 from deciban.weighing.names import fold
-from deciban.weighing.observations import Observation
 from deciban.weighing.odds import as_ratio
 
-_FACTS = ("segment", "prior", "tests", "action", "advice", "seen_seq", "hypothesis")
-_PRIVATE = {"ids": "report_ids"} | {name: name for name in ("reason", "by", "details", "action")}
+
+class StepView(TypedDict):
+    """One entry. The optional fields belong to particular kinds."""
+
+    seq: int
+    kind: str
+    recorded_at: Timestamp
+    actor: str
+    hash: str
+    previous: str | None
+    position: Annotated[int | None, "In the log. Null until it is sealed."]
+    probability_before: float | None
+    probability_after: float
+    log_odds_after: float
+    applied_ratio: float | None
+    action_before: str | None
+    decision: Decision
+    status: Status
+    rules: Annotated[int, "The version of the weighing rules."]
+    policy: str
+    policy_version: int
+    default_action: str
+    thresholds: list[ThresholdDocument]
+    segment: NotRequired[str | None]
+    prior: NotRequired[PriorNumbers]
+    details: NotRequired[Details]
+    tests: NotRequired[Annotated[dict[str, int], "Versions taken up."]]
+    reports: NotRequired[list[WeighedReport]]
+    report_ids: NotRequired[Annotated[list[str], "Retracted or expired."]]
+    reason: NotRequired[str | None]
+    action: NotRequired[str]
+    advice: NotRequired[str]
+    seen_seq: NotRequired[int]
+    by: NotRequired[str | None]
+    hypothesis: NotRequired[str]
 
 
-def history(service: Service, case_id: str, query: Document) -> Document:
-    catalog, limit = service.catalog(), query["limit"]
-    (after,) = unpack(query.get("cursor"), int) or [0]
+def history(service: Service, case_id: str, query: PageQuery) -> Page[StepView]:
+    catalog, after = service.catalog(), query.after(int) or 0
     with current(service, case_id, service.database.read) as (connection, row):
         after = max(0, min(after, row.seq))
         # From one entry earlier, which has the probability before.
-        found = cases.entries_from(connection, row.key, after, limit + 1 + bool(after))
-    if any(entry.private is None for entry, _ in found):
+        found = entries.starting_at(connection, row.key, after, query.limit + 1 + bool(after))
+    if any(one.entry.private is None for one in found):
         raise no_such_case(case_id)  # erased a moment ago
-    steps = list(zip([None, *(entry for entry, _ in found)], found, strict=False))[bool(after) :]
-    return page(
-        steps,
-        limit,
-        lambda step: _step_view(catalog, step[0], *step[1]),
-        lambda step: [step[1][0].body["seq"]],
+    assessed = {one.entry.seq: one.entry.after["assessment"] for one in found}
+    return query.page(
+        found[bool(after) :],
+        lambda one: _step_view(catalog, one, assessed.get(one.entry.seq - 1)),
+        lambda one: one.entry.seq,
     )
 
 
-def _step_view(
-    catalog: Catalog, previous: Entry | None, entry: Entry, position: int | None
-) -> Document:
-    body, private = entry.body, entry.private or {}
-    after = body["assessment"]
-    before = previous.body["assessment"] if previous else None
-    policy = catalog.versions.policy_at(fold(body["policy"]), body["policy_version"])
-    view = {
-        **{name: body[name] for name in ("seq", "kind", "recorded_at", "actor")},
+def _step_view(catalog: Catalog, step: Positioned, before: Assessment | None) -> StepView:
+    entry, after = step.entry, step.entry.after["assessment"]
+    policy = catalog.versions.policy_at(fold(entry.after["policy"]), entry.after["policy_version"])
+    view: StepView = {
+        "seq": entry.seq,
+        "kind": entry.kind,
+        "recorded_at": entry.header["recorded_at"],
+        "actor": entry.header["actor"],
         "hash": entry.hash,
-        "previous": body["previous"],
-        "position": position,
-        "probability_before": before and before["probability"],
+        "previous": entry.header["previous"],
+        "position": step.position,
+        "probability_before": before["probability"] if before else None,
         "probability_after": after["probability"],
         "log_odds_after": after["log_odds"],
-        "applied_ratio": before and as_ratio(after["log_odds"] - before["log_odds"]),
-        "action_before": before and before["decision"]["action"],
+        "applied_ratio": as_ratio(after["log_odds"] - before["log_odds"]) if before else None,
+        "action_before": before["decision"]["action"] if before else None,
         "decision": after["decision"],
-        **{name: body[name] for name in ("status", "rules", "policy", "policy_version")},
+        "status": status_after(entry),
+        "rules": entry.after["rules"],
+        "policy": policy.name,
+        "policy_version": policy.version,
         "default_action": policy.default_action,
-        "thresholds": list(threshold_views(policy)),
-        **{name: body[name] for name in _FACTS if name in body},
-        **{shown: private[name] for name, shown in _PRIVATE.items() if name in private},
+        "thresholds": thresholds_of(policy),
     }
-    if "reports" in body:
-        view["reports"] = report_views(entry)
+    _add_own_fields(view, entry)
     return view
 
 
-def list_evidence(service: Service, case_id: str, query: Document) -> Document:
-    """`status` and `flags` are as they are now. `applied_ratio` is as it was on arrival."""
-    seq, number = unpack(query.get("cursor"), int, int) or (1, 0)
-    with reading(service, case_id) as now:
-
-        def arrivals() -> Iterator[Document]:
-            for entry in cases.each_entry(now.connection, now.key, max(1, min(seq, 2**31 - 1))):
-                body = entry.body
-                if "reports" in body:
-                    arrival = {name: body[name] for name in ("seq", "recorded_at", "actor")}
-                    for public, view in zip(body["reports"], report_views(entry), strict=True):
-                        if public["number"] > number:
-                            yield view | arrival | {"number": public["number"]}
-
-        views = list(islice(arrivals(), query["limit"] + 1))
-        found = reports.by_id(now.connection, [(now.key, view["id"]) for view in views])
-    stored = {row.id: row for row in found}
-    return page(
-        views,
-        query["limit"],
-        lambda view: as_it_stands(now.case, view, stored[view["id"]]),
-        lambda view: [view["seq"], view["number"]],
-    )
-
-
-def observation_of(case: Case, report: StoredReport) -> Observation | None:
-    for observation in case.evidence.observations.get(report.test, ()):
-        if (observation.result, observation.origin) == (report.result, report.origin_number):
-            return observation
-    return None
-
-
-def status_of(case: Case, report: StoredReport) -> str:
-    if report.ended:
-        return report.ended
-    observation, test = observation_of(case, report), case.evidence.tests[report.test]
-    assert observation, "a live report has one"
-    outdated = test.latest_wins and report.observed_at != observation.observed_at
-    return "standing" if case.evidence.stands(observation) and not outdated else "superseded"
-
-
-def as_it_stands(case: Case, view: Document, report: StoredReport) -> Document:
-    view["status"], observation = status_of(case, report), observation_of(case, report)
-    if view["status"] == "standing" and observation:
-        flags = case.evidence.flags(observation, report.number)
-        view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]
-    return view
+def _add_own_fields(view: StepView, entry: AnyCaseEntry) -> None:
+    match entry:
+        case Opened():
+            view["segment"], view["tests"] = entry.facts["segment"], entry.facts["tests"]
+            if "prior" in entry.facts:
+                view["prior"] = entry.facts["prior"]
+            if "details" in entry.unerased:
+                view["details"] = entry.unerased["details"]
+        case Reported():
+            view["reports"] = report_views(entry)
+        case Retracted():
+            view["report_ids"], view["reason"] = entry.unerased["ids"], entry.unerased["reason"]
+        case Expired():
+            view["report_ids"] = entry.unerased["ids"]
+        case Reweighed():
+            view["tests"], view["reason"] = entry.facts["tests"], entry.unerased["reason"]
+        case Decided():
+            view["action"], view["advice"] = entry.action, entry.facts["advice"]
+            view["seen_seq"] = entry.facts["seen_seq"]
+            view["reason"], view["by"] = entry.unerased["reason"], entry.unerased["by"]
+        case Resolved():
+            view["hypothesis"] = entry.facts["hypothesis"]
+        case Erased():
+            pass
+        case _:
+            assert_never(entry)

@@ -4,43 +4,38 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
-import orjson
 import sqlalchemy as sa
 
+from deciban.actions.cases.changing import no_such_case
 from deciban.actions.cases.expiry import expire, expire_due
-from deciban.actions.cases.replies import case_view
-from deciban.actions.cases.transactions import no_such_case
+from deciban.actions.cases.replies import CaseView, case_view
 from deciban.actions.service import Service
 from deciban.audit.replay import Replay
 from deciban.cases.case import Case
+from deciban.cases.case_entries import AnyCaseEntry
 from deciban.cases.times import format_time, parse_time
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.queries import AsOf, page, unpack
-from deciban.storage import case_rows, cases
-from deciban.storage.ledger import Ledger
+from deciban.schemas.paging import Page
+from deciban.schemas.problems import Problem
+from deciban.schemas.queries import AsOf, CasesQuery
+from deciban.storage import case_rows, cases, entries
+from deciban.storage.cases import Likelihood, ShownCase
 
 
 @dataclass
 class Reading:
     connection: sa.Connection
-    row: cases.Row
-    """As it is now, whatever the moment that is read."""
+    key: int
     case: Case
-    last: Document
-    """The body of the last entry that counts."""
+    last: AnyCaseEntry
+    """The last entry that counts."""
     replay: Replay | None = None
     """How the case got there, if the moment is past."""
-
-    @property
-    def key(self) -> int:
-        key: int = self.row.key
-        return key
 
 
 @contextmanager
 def current(
     service: Service, case_id: str, connect: Callable[[], AbstractContextManager[sa.Connection]]
-) -> Iterator[tuple[sa.Connection, cases.Row]]:
+) -> Iterator[tuple[sa.Connection, ShownCase]]:
     """An expiry that is due is recorded first, so no reader sees evidence that has lapsed."""
     while True:
         with connect() as connection:
@@ -49,10 +44,10 @@ def current(
             if row.expires_at is None or row.expires_at > service.now():
                 yield connection, row
                 return
-        expire(service, [row.key])
+        expire(service, [case_id])
 
 
-def current_row(service: Service, case_id: str) -> cases.Row:
+def current_row(service: Service, case_id: str) -> ShownCase:
     with current(service, case_id, service.database.read) as (_, row):
         return row
 
@@ -68,42 +63,35 @@ def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterat
             opened = format_time(row.opened_at)
             raise Problem.at(["as_of"], f"This case was not opened until {opened}.", 404)
         seq, time = as_of.seq or row.seq, row.updated_at if as_of.time is None else as_of.time
-        last = orjson.loads(row.entry)
         if seq == row.seq and time >= row.updated_at:
-            ledger = Ledger(connection, catalog, locking=False)
-            ledger.hold([case_id])
-            yield Reading(connection, row, ledger.held[case_id].case, last)
+            case = case_rows.case_in(cases.by_id(connection, [case_id])[case_id], catalog.versions)
+            yield Reading(connection, row.key, case, row.last)
             return
         replay = Replay(catalog.versions)
-        for entry in cases.each_entry(connection, row.key):
-            if entry.body["seq"] > seq or parse_time(entry.body["recorded_at"]) > time:
+        for entry in entries.each(connection, row.key):
+            if entry.seq > seq or parse_time(entry.header["recorded_at"]) > time:
                 break
-            replay.apply(entry)
-            last = entry.body
-        yield Reading(connection, row, replay.case, last, replay)
+            replay.apply(last := entry)
+        yield Reading(connection, row.key, replay.case, last, replay)
 
 
-def get_case(service: Service, case_id: str, as_of: AsOf | None = None) -> Document:
+def get_case(service: Service, case_id: str, as_of: AsOf | None = None) -> CaseView:
     if as_of is None:
         return _view(current_row(service, case_id))
     with reading(service, case_id, as_of) as then:
-        columns = dict(zip(case_rows.SELDOM, case_rows.seldom(then.case), strict=True))
-        return case_view({**then.row._asdict(), **columns, "reports": then.case.reports}, then.last)
+        return case_view(case_rows.row_of(then.case), then.last)
 
 
-def list_cases(service: Service, query: Document) -> Document:
-    """`query` is as `CasesQuery` loads it."""
+def list_cases(service: Service, query: CasesQuery) -> Page[CaseView]:
     expire_due(service)
-    limit, cursor = query["limit"], query.get("cursor")
-    by_range = "min_probability" in query or "max_probability" in query
+    by_range = (query.min_probability, query.max_probability) != (None, None)
     with service.database.snapshot() as connection:
-        if query.get("order", "probability" if by_range else "newest") == "probability":
-            rows = cases.likeliest(connection, query, unpack(cursor, float, int), limit + 1)
-            return page(rows, limit, _view, lambda row: [row.probability, row.key])
-        (before,) = unpack(cursor, int) or [None]
-        rows = cases.newest(connection, query, before, limit + 1)
-        return page(rows, limit, _view, lambda row: [row.key])
+        if query.order == "probability" or (by_range and not query.order):
+            rows = cases.likeliest(connection, query, query.after(Likelihood), query.limit + 1)
+            return query.page(rows, _view, lambda row: Likelihood(row.probability, row.key))
+        rows = cases.newest(connection, query, query.after(int), query.limit + 1)
+        return query.page(rows, _view, lambda row: row.key)
 
 
-def _view(row: cases.Row) -> Document:
-    return case_view(row._mapping, orjson.loads(row.entry))
+def _view(row: ShownCase) -> CaseView:
+    return case_view(row, row.last)

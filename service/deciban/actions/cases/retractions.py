@@ -1,91 +1,89 @@
 """Withdrawing reports, one at a time or in bulk."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.cases import submissions as resolving
-from deciban.actions.cases.batches import Reply
-from deciban.actions.cases.bulk import Progress, sweep
-from deciban.actions.cases.history import status_of
-from deciban.actions.cases.replies import change_view
-from deciban.actions.cases.transactions import change_case, entry_of, live_reports
-from deciban.actions.service import Service
+from deciban.actions.cases.bulk import Progress, advice_of, changed, sweep
+from deciban.actions.cases.changing import change_case, no_such_report
+from deciban.actions.cases.replies import Change, change_view
+from deciban.actions.cases.report_lists import status_of
+from deciban.actions.catalog.lookup import check_filters
+from deciban.actions.service import Service, Written
 from deciban.cases.case import Case
-from deciban.cases.entries import Entry, Stamp
-from deciban.schemas.problems import Document, Problem
+from deciban.cases.chain import Stamp
+from deciban.schemas.cases import BulkRetractionRequest, ReportFilter, RetractionRequest
+from deciban.schemas.queries import CaseFilter
 from deciban.storage import reports
 from deciban.storage.catalog import Key
-from deciban.storage.ledger import Ledger
-from deciban.storage.reports import StoredReport
+from deciban.storage.drafts import Draft
+from deciban.storage.reports import ReportId, StoredReport
 
 
-def retract(service: Service, key: Key, case_id: str, report_id: str, document: Document) -> Reply:
+class RetractionReply(Change):
+    retracted: list[str]
+    copies_standing: int
+    assumed: Annotated[str | None, "The result now assumed for the test."]
+    message: str
+
+
+def retract(
+    service: Service, key: Key, case_id: str, report_id: str, request: RetractionRequest
+) -> Written[RetractionReply]:
     """Retracting what is already withdrawn changes nothing."""
 
-    def work(ledger: Ledger, case: Case, now: int) -> Reply:
-        connection, case_key = ledger.connection, ledger.key(case)
-        found = reports.by_id(connection, [(case_key, report_id)])
+    def work(draft: Draft, case: Case) -> Written[RetractionReply]:
+        found = reports.by_id(draft.round.connection, [ReportId(draft.key, report_id)])
         if not found:
-            raise Problem(404, f"The case '{case_id}' has no report '{report_id}'.")
+            raise no_such_report(case_id, report_id)
         (target,) = found
-        rows = reports.live_of_tests(connection, [(case_key, target.test)]).get(case_key, [])
-        timed = case.evidence.tests[target.test].latest_wins  # each time is another reading
-
-        def alike(among: Sequence[StoredReport]) -> list[StoredReport]:
-            return [
-                row
-                for row in among
-                if (row.result, row.origin) == (target.result, target.origin)
-                and not (timed and row.observed_at != target.observed_at)
-            ]
-
-        if document["with_copies"]:
-            wanted = {"test": target.test, "origin": target.origin}
-            going = alike(reports.matching(connection, [case_key], wanted).get(case_key, []))
-            copies = []
-        else:
-            going = [] if target.ended == "retracted" else [target]
-            copies = [row for row in alike(rows) if row.id != report_id]
+        test = case.evidence.tests[target.test]
+        alike = [
+            row
+            for row in draft.matching(ReportFilter(test=target.test, origin=target.origin))
+            if row.result == target.result
+            and not (test.latest_wins and row.observed_at != target.observed_at)
+        ]
+        going = alike if request.with_copies else [row for row in alike if row.id == report_id]
         if any(row.actor != key.name for row in [target, *going]):
             Permission.RETRACT_ANY.require(key)
         if going:
-            entry = _withdraw(case, going, rows, document["reason"], Stamp(key.name, now))
-        else:
-            entry = entry_of(ledger, case, case.chain.seq)
-        standing = sum(status_of(case, row) == "standing" for row in live_reports(case, copies))
-        test = case.evidence.tests[target.test].name
-        assumed = entry.body["assessment"]["assumed"].get(test)
-        return 201 if going else 200, {
+            live = draft.live([target.test])
+            _withdraw(case, going, live, request.reason, Stamp(key.name, draft.round.now))
+        left = (row for row in alike if row.id not in case.ended)
+        standing = sum(status_of(case, row) == "standing" for row in left)
+        entry = draft.entry(case.chain.seq)
+        assumed = entry.after["assessment"]["assumed"].get(test.name)
+        reply: RetractionReply = {
             "retracted": [row.id for row in going],
             "copies_standing": standing,
             "assumed": assumed,
-            "message": _message(len(going), standing, test, assumed),
+            "message": _message(len(going), standing, test.name, assumed),
             **change_view(case_id, entry),
         }
+        return Written(reply, new=bool(going))
 
     return change_case(service, case_id, work)
 
 
-def retract_in_bulk(service: Service, key: Key, document: Document) -> Iterator[Progress]:
-    for kind in document.keys() & {"test", "policy"}:
-        resolving.known(service.catalog(), kind, document[kind], [kind])
+def retract_in_bulk(
+    service: Service, key: Key, request: BulkRetractionRequest
+) -> Iterator[Progress]:
+    check_filters(service.catalog(), request.test, request.policy)
 
-    def narrow(keys: Sequence[int]) -> Collection[int]:
+    def narrow(keys: Sequence[int]) -> Sequence[int]:
         with service.database.read() as connection:
-            return reports.matching(connection, keys, document)
+            return sorted(reports.matching(connection, keys, request), reverse=True)
 
-    def work(ledger: Ledger, now: int, progress: Progress) -> None:
-        keys = [held.key for held in ledger.held.values()]
-        named = reports.matching(ledger.connection, keys, document)
-        rows = reports.live_of_cases(ledger.connection, named)
-        for held in ledger.held.values():
-            if going := named.get(held.key):
-                with progress.changing(held.case):
-                    stamp = Stamp(key.name, now)
-                    _withdraw(held.case, going, rows.get(held.key, []), document["reason"], stamp)
-                progress.reports += len(going)
+    def work(draft: Draft, case: Case) -> Progress:
+        if not (going := draft.matching(request)):
+            return Progress()
+        before = advice_of(case)
+        _withdraw(case, going, draft.live(), request.reason, Stamp(key.name, draft.round.now))
+        return changed(case, before, len(going))
 
-    return sweep(service, document, work, narrow)
+    wanted = CaseFilter(policy=request.policy, test=request.test, source=request.source)
+    return sweep(service, wanted, work, request.dry_run, narrow)
 
 
 def _withdraw(
@@ -94,13 +92,11 @@ def _withdraw(
     rows: Sequence[StoredReport],
     reason: str,
     stamp: Stamp,
-) -> Entry:
-    live = [row.report() for row in live_reports(case, rows)]
-    entry = case.retract([row.report() for row in going], live, reason, stamp)
+) -> None:
+    live = [row.report() for row in rows]
+    case.retract([row.report() for row in going], live, reason, stamp)
     if case.is_overdue(stamp.time):  # it brought back a superseded report that has lapsed
-        gone = set(entry.body["retracted"])
-        entry = case.expire([report for report in live if report.number not in gone], stamp.time)
-    return entry
+        case.expire([report for report in live if report.id not in case.ended], stamp.time)
 
 
 def _message(retracted: int, copies: int, test: str, assumed: str | None) -> str:

@@ -2,64 +2,61 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from deciban.actions.cases import submissions as resolving
-from deciban.actions.cases.bulk import Progress, sweep
-from deciban.actions.cases.transactions import live_reports
+from deciban.actions.cases.bulk import Progress, advice_of, changed, sweep
+from deciban.actions.catalog.lookup import check_filters
 from deciban.actions.service import Service
 from deciban.cases.case import Case
-from deciban.cases.entries import Stamp
-from deciban.schemas.problems import Document
-from deciban.storage import reports
+from deciban.cases.chain import Stamp
+from deciban.schemas.cases import ReweighingRequest
+from deciban.schemas.queries import CaseFilter
 from deciban.storage.catalog import Catalog, Key
-from deciban.storage.ledger import Ledger
+from deciban.storage.drafts import Draft
 from deciban.storage.reports import StoredReport
+from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
+from deciban.weighing.rules import LATEST
 from deciban.weighing.tests import Test
 
 
-def reweigh(service: Service, key: Key, document: Document) -> Iterator[Progress]:
-    named = {
-        kind: resolving.known(service.catalog(), kind, document[kind], [kind])
-        for kind in document.keys() & {"test", "policy"}
-    }
-    # A case may use a test without any report of it, by `if_absent`, so no index can find them.
-    filters = {name: value for name, value in document.items() if name != "test"}
+def reweigh(service: Service, key: Key, request: ReweighingRequest) -> Iterator[Progress]:
+    check_filters(service.catalog(), request.test, request.policy)
 
-    def work(ledger: Ledger, now: int, progress: Progress) -> None:
-        behind = [
-            held
-            for held in ledger.held.values()
-            if _is_behind(ledger.catalog, held.case, named.get("test"))
-        ]
-        rows = reports.live_of_cases(ledger.connection, [held.key for held in behind])
-        for held in behind:
-            case, stamp = held.case, Stamp(key.name, now)
-            live = live_reports(case, rows.get(held.key, []))
-            policy = ledger.catalog.policy(case.evidence.policy.key)
-            used = dict.fromkeys([*case.evidence.tests, *policy.if_absent])
-            tests = ledger.catalog.fitting(policy, used)
-            if reason := unweighable(case, live, policy, tests):
-                progress.skipped.append({"case": case.id, "reason": reason})
-                continue
-            independent = {
+    def work(draft: Draft, case: Case) -> Progress:
+        catalog, now = draft.round.catalog, draft.round.now
+        if not _is_behind(catalog, case, request.test and fold(request.test)):
+            return Progress()
+        rows, policy = draft.live(), catalog.policy(case.evidence.policy.key)
+        tests = catalog.fitting(policy, dict.fromkeys([*case.evidence.tests, *policy.if_absent]))
+        if reason := unweighable(case, rows, policy, tests):
+            return Progress(skipped=[{"case": case.id, "reason": reason}])
+        before, live = advice_of(case), [row.report() for row in rows]
+        case.reweigh(
+            LATEST,
+            policy,
+            tests,
+            independent={
                 row.source_number
-                for row in live
+                for row in rows
                 if row.source_number and row.source in policy.independent_sources
-            }
-            standing = [row.report() for row in live]
-            with progress.changing(case):
-                case.reweigh(policy, tests, independent, standing, document["reason"], stamp)
-                if case.is_overdue(now):
-                    case.expire(standing, now)
-            progress.reports += len(live)
+            },
+            live=live,
+            reason=request.reason,
+            stamp=Stamp(key.name, now),
+        )
+        if case.is_overdue(now):
+            case.expire(live, now)
+        return changed(case, before, len(live))
 
-    return sweep(service, filters, work)
+    # A case may use a test without any report of it, by `if_absent`, so no index can find them.
+    wanted = CaseFilter(policy=request.policy, status=request.status, id=request.case)
+    return sweep(service, wanted, work, request.dry_run)
 
 
 def _is_behind(catalog: Catalog, case: Case, on_test: str | None) -> bool:
     policy, tests = case.evidence.policy, case.evidence.tests
     gaps = {key: catalog.tests.get(key, 0) - test.version for key, test in tests.items()}
     every = [*gaps.values(), catalog.policies.get(policy.key, 0) - policy.version]
+    every.append(LATEST.version - case.evidence.rules.version)
     # A case ahead of this catalog met a version published a moment ago. Never move one back.
     return min(every) >= 0 and (gaps.get(on_test, 0) if on_test else max(every)) > 0
 

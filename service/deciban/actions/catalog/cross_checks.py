@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from deciban.actions.cases import submissions as resolving
-from deciban.schemas.problems import Problem
+from deciban.actions.catalog.lookup import fitted
+from deciban.schemas.problems import Path, Problem
 from deciban.weighing.names import listed
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test, given_cycle
@@ -30,7 +30,7 @@ def check_test(test: Test, tests: Mapping[str, Test], policies: Mapping[str, Pol
 
 def check_policy(policy: Policy, tests: Mapping[str, Test]) -> None:
     for key, path in _tests_named(policy).items():
-        resolving.fitted(_existing(tests, key, path), policy, path)
+        fitted(_existing(tests, key, path), policy, path)
     for key, result in policy.if_absent.items():
         user = f"the `if_absent` of '{policy.name}'"
         _check_result(tests[key], result, ["tests", key, "if_absent"], user)
@@ -44,21 +44,21 @@ def check_policy(policy: Policy, tests: Mapping[str, Test]) -> None:
             )
 
 
-def _tests_named(policy: Policy) -> dict[str, resolving.Path]:
-    named: dict[str, resolving.Path] = {key: ["tests", key] for key in policy.test_costs}
+def _tests_named(policy: Policy) -> dict[str, Path]:
+    named: dict[str, Path] = {key: ["tests", key] for key in policy.test_costs}
     for index, group in enumerate(policy.groups):
         named |= {key: ["groups", index, "tests", at] for at, key in enumerate(group.tests)}
     return named
 
 
-def _existing(tests: Mapping[str, Test], key: str, path: resolving.Path) -> Test:
+def _existing(tests: Mapping[str, Test], key: str, path: Path) -> Test:
     if key not in tests:
         detail = f"There is no test '{key}'. Publish it first. The known tests are: "
         raise Problem.at(path, f"{detail}{listed(sorted(tests))}.")
     return tests[key]
 
 
-def _check_result(test: Test, result: str, path: resolving.Path, user: str = "this") -> None:
+def _check_result(test: Test, result: str, path: Path, user: str = "this") -> None:
     if result not in test.results:
         results = listed(known.name for known in test.results.values())
         detail = f"The test '{test.name}' has {results}, but {user} needs '{result}'."

@@ -2,29 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated, TypedDict, cast
 
 import orjson
 import sqlalchemy as sa
 
-from deciban.actions.cases.transactions import change_configuration
 from deciban.actions.catalog import cross_checks
 from deciban.actions.service import Service
-from deciban.cases.entries import Chain, Stamp
+from deciban.cases.chain import Chain, Stamp
+from deciban.cases.configuration_entries import PolicyPublished, Published, TestPublished
+from deciban.schemas.configuration import SECTIONS, ConfigurationRequest
 from deciban.schemas.policies import build_policy
-from deciban.schemas.problems import Document, Problem
+from deciban.schemas.problems import Fault, Problem, pointer
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
 from deciban.storage.catalog import Catalog, Key
+from deciban.weighing.documents import Kind, PolicyDocument, TestDocument, VersionDocument
 from deciban.weighing.names import fold
 
 
 @dataclass(frozen=True)
 class Draft:
-    kind: str
-    """`test` or `policy`."""
+    kind: Kind
     name: str
-    document: Document
-    """As its schema loaded it."""
+    document: VersionDocument
     base: int | None = None
     """The version that it was drawn up from, or 0 for none. A change since then is refused."""
 
@@ -33,15 +34,57 @@ class Draft:
 class Publication:
     version: int
     changed: bool
-    before: Document | None
+    before: VersionDocument | None
 
 
-class Incoherent(Problem):
+class DryRun(TypedDict):
+    changed: bool
+    before: VersionDocument | None
+    after: VersionDocument
+
+
+class Applied(DryRun):
+    kind: Kind
+    name: str
+    version: Annotated[int, "The one in force afterwards."]
+
+
+class ConfigurationReply(TypedDict):
+    dry_run: bool
+    items: list[Applied]
+
+
+class Disagreement(Problem):
     """A draft that does not agree with the other tests and policies."""
 
     def __init__(self, draft: Draft, problem: Problem) -> None:
         super().__init__(problem.status, problem.detail, problem.errors)
         self.draft = draft
+
+
+def apply(
+    service: Service, key: Key, request: ConfigurationRequest, dry_run: bool
+) -> ConfigurationReply:
+    drafts = [Draft("test", name, document) for name, document in request.tests.items()]
+    drafts += [Draft("policy", name, document) for name, document in request.policies.items()]
+    try:
+        made = publish(service, key, drafts, dry_run)
+    except Disagreement as problem:
+        place = pointer([SECTIONS[problem.draft.kind], problem.draft.name])
+        errors: list[Fault] = [{**one, "pointer": place + one["pointer"]} for one in problem.errors]
+        raise Problem(problem.status, problem.detail, errors) from None
+    items: list[Applied] = [
+        {
+            "kind": draft.kind,
+            "name": draft.name,
+            "version": one.version,
+            "changed": one.changed,
+            "before": one.before,
+            "after": draft.document,
+        }
+        for draft, one in zip(drafts, made, strict=True)
+    ]
+    return {"dry_run": dry_run, "items": items}
 
 
 def publish(
@@ -50,41 +93,50 @@ def publish(
     """All or none, each name at most once. Unchanged content makes no new version."""
 
     def work(connection: sa.Connection, catalog: Catalog, chain: Chain) -> list[Publication]:
-        tests = {name: catalog.test(name) for name in catalog.tests}
-        policies = {name: catalog.policy(name) for name in catalog.policies}
         publications, changed = [], []
         for draft in drafts:
-            kind, name, folded = draft.kind, draft.name.strip(), fold(draft.name)
-            version, before = catalog.current(kind).get(folded, 0), None
-            if version:
-                body = configuration.published(connection, kind, folded, version).body
-                name, before = body[kind], body["document"]  # a name keeps its first spelling
+            name, before = draft.name.strip(), None
+            if version := catalog.current(draft.kind).get(fold(name), 0):
+                current = configuration.published(connection, draft.kind, fold(name), version)
+                name, before = current.name, current.facts["document"]  # its first spelling stays
             document = orjson.loads(orjson.dumps(draft.document))
             if is_new := document != before:
                 if draft.base not in (None, version):
-                    detail = f"The {kind} '{name}' has changed since this was drawn up."
+                    detail = f"The {draft.kind} '{name}' has changed since this was drawn up."
                     raise Problem(409, f"{detail} Draw it up again from version {version}.")
                 version += 1
-                changed.append(
-                    (draft, folded, {kind: name, "version": version, "document": document})
-                )
-                if kind == "test":
-                    tests[folded] = build_test(name, version, document)
-                else:
-                    policies[folded] = build_policy(name, version, document)
+                changed.append((draft, _entry(draft.kind, name, version, document)))
             publications.append(Publication(version, is_new, before))
-        for draft, folded, facts in changed:
-            kind = draft.kind
-            try:
-                if kind == "test":
-                    cross_checks.check_test(tests[folded], tests, policies)
-                else:
-                    cross_checks.check_policy(policies[folded], tests)
-            except Problem as problem:
-                raise Incoherent(draft, problem) from None
-            if not dry_run:
-                chain.append(f"{kind}_published", Stamp(key.name, service.now()), facts, {})
-                configuration.add_version(connection, kind, folded, facts["version"], chain.seq)
+        _cross_check(catalog, changed)
+        for _, entry in () if dry_run else changed:
+            chain.append(entry, Stamp(key.name, service.now()))
         return publications
 
-    return change_configuration(service, work)
+    return service.change_configuration(work)
+
+
+def _entry(kind: Kind, name: str, version: int, document: VersionDocument) -> Published:
+    if kind == "test":
+        test = cast(TestDocument, document)
+        return TestPublished({"test": name, "version": version, "document": test}, {})
+    policy = cast(PolicyDocument, document)
+    return PolicyPublished({"policy": name, "version": version, "document": policy}, {})
+
+
+def _cross_check(catalog: Catalog, changed: Sequence[tuple[Draft, Published]]) -> None:
+    tests = {name: catalog.test(name) for name in catalog.tests}
+    policies = {name: catalog.policy(name) for name in catalog.policies}
+    for _, entry in changed:
+        name, version = entry.name, entry.facts["version"]
+        if isinstance(entry, TestPublished):
+            tests[fold(name)] = build_test(name, version, entry.facts["document"])
+        else:
+            policies[fold(name)] = build_policy(name, version, entry.facts["document"])
+    for draft, entry in changed:
+        try:
+            if isinstance(entry, TestPublished):
+                cross_checks.check_test(tests[fold(entry.name)], tests, policies)
+            else:
+                cross_checks.check_policy(policies[fold(entry.name)], tests)
+        except Problem as problem:
+            raise Disagreement(draft, problem) from None

@@ -1,77 +1,153 @@
 """Reading tests and policies, and explaining what a test can do."""
 
-from deciban.actions.cases import submissions as resolving
-from deciban.actions.cases.replies import threshold_views
+from collections.abc import Callable
+from typing import TypedDict, TypeVar, cast
+
+from deciban.actions.catalog.lookup import fitted, known, policy_named
 from deciban.actions.service import Service
-from deciban.explaining.power import describe_results, power, rate_intervals
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.queries import page, unpack
+from deciban.cases.configuration_entries import Published
+from deciban.cases.times import Timestamp
+from deciban.explaining.power import Power, ResultWeight, describe_results, power, rate_intervals
+from deciban.schemas.paging import Page, PageQuery
+from deciban.schemas.problems import Problem
+from deciban.schemas.queries import TestExplanationQuery
 from deciban.storage.catalog import Catalog
+from deciban.weighing.documents import Kind, PolicyDocument, TestDocument, ThresholdDocument
 from deciban.weighing.names import in_order
 from deciban.weighing.odds import Vector, expit, log_odds_of, logit, with_log_odds
+from deciban.weighing.policies import Policy
+
+T = TypeVar("T")
 
 
-def get_version(service: Service, kind: str, name: str, version: int | None = None) -> Document:
+class Version(TypedDict):
+    name: str
+    version: int
+    published_at: Timestamp
+    published_by: str
+
+
+class PublishedTest(Version, TestDocument):
+    results: dict[str, ResultWeight]
+
+
+class PublishedPolicy(Version, PolicyDocument):
+    """With `costs`, `thresholds` and `default_action` are the ones that the costs imply."""
+
+
+class TestExplanation(Power):
+    name: str
+    version: int
+    prior: float | None
+    threshold: float | None
+
+
+def get_test(service: Service, name: str, version: int | None = None) -> PublishedTest:
+    return _get(service.catalog(), "test", name, version, _test_view)
+
+
+def get_policy(service: Service, name: str, version: int | None = None) -> PublishedPolicy:
+    return _get(service.catalog(), "policy", name, version, _policy_view)
+
+
+def list_tests(service: Service, query: PageQuery, name: str | None = None) -> Page[PublishedTest]:
+    """The current version of each, or every version of the one named."""
+    return _list(service.catalog(), "test", name, query, _test_view)
+
+
+def list_policies(
+    service: Service, query: PageQuery, name: str | None = None
+) -> Page[PublishedPolicy]:
+    return _list(service.catalog(), "policy", name, query, _policy_view)
+
+
+def explain_test(service: Service, name: str, query: TestExplanationQuery) -> TestExplanation:
     catalog = service.catalog()
-    key = resolving.known(catalog, kind, name)
-    current = catalog.current(kind)[key]
-    if version is not None and not 1 <= version <= current:
-        raise Problem(404, f"The {kind} '{name}' has versions 1 to {current}.")
-    return _view(catalog, kind, key, version or current)
-
-
-def list_current(service: Service, kind: str, query: Document) -> Document:
-    catalog, (after,) = service.catalog(), unpack(query.get("cursor"), str) or [""]
-    current = catalog.current(kind)
-    keys = sorted(key for key in current if key > after)
-    return page(keys, query["limit"], lambda k: _view(catalog, kind, k, current[k]), lambda k: [k])
-
-
-def list_versions(service: Service, kind: str, name: str, query: Document) -> Document:
-    catalog, (after,) = service.catalog(), unpack(query.get("cursor"), int) or [0]
-    key = resolving.known(catalog, kind, name)
-    numbers = range(max(after, 0) + 1, catalog.current(kind)[key] + 1)
-    return page(numbers, query["limit"], lambda n: _view(catalog, kind, key, n), lambda n: [n])
-
-
-def explain_test(service: Service, name: str, query: Document) -> Document:
-    """`query` is as `TestExplanationQuery` loads it."""
-    catalog = service.catalog()
-    key = resolving.known(catalog, "test", name)
+    key = known(catalog, "test", name)
     test = own = catalog.test(key)
     prior: Vector | None = None
-    threshold = query.get("threshold")
-    if "policy" in query:
-        policy = resolving.policy_named(catalog, query["policy"])
-        test, prior = resolving.fitted(test, policy, ["policy"]), policy.prior.vector
+    threshold = query.threshold
+    if query.policy:
+        policy = policy_named(catalog, query.policy)
+        test, prior = fitted(test, policy, ["policy"]), policy.prior.vector
         on_first = [t.probability for t in policy.thresholds if not t.hypothesis]
         threshold = threshold or min(on_first, default=None)
-    if "prior" in query:
-        prior = with_log_odds(prior or (0.0,) * len(test.hypotheses), 0, logit(query["prior"]))
-    reply = power(test, prior, threshold)
-    counts = catalog.versions.entry("test", key, test.version).body["document"].get("counts", {})
-    rows = {
+    if query.prior:
+        prior = with_log_odds(prior or (0.0,) * len(test.hypotheses), 0, logit(query.prior))
+    counts = {
         result: dict(zip(own.hypotheses, map(int, in_order(row, own.hypotheses)), strict=True))
-        for result, row in counts.items()
+        for result, row in catalog.versions.test_document(key, test.version)
+        .get("counts", {})
+        .items()
     }
-    intervals = rate_intervals(rows) if rows else {}
-    for result, shown in reply["results"].items():
-        shown["rate_intervals"] = intervals.get(result)
     return {
         "name": test.name,
         "version": test.version,
-        "prior": query.get("prior") or (expit(log_odds_of(prior)) if prior else None),
+        "prior": query.prior or (expit(log_odds_of(prior)) if prior else None),
         "threshold": threshold,
-        **reply,
+        **power(test, prior, threshold, rate_intervals(counts) if counts else {}),
     }
 
 
-def _view(catalog: Catalog, kind: str, key: str, version: int) -> Document:
-    body = catalog.versions.entry(kind, key, version).body
-    view = {"name": body[kind], "version": version, **body["document"]}
-    if kind == "test":
-        view["results"] = describe_results(catalog.versions.test_at(key, version))
-    elif "costs" in view:
+def thresholds_of(policy: Policy) -> list[ThresholdDocument]:
+    """Lowest first. With costs, the ones that they imply."""
+    views: list[ThresholdDocument] = []
+    for threshold in reversed(policy.thresholds):
+        views.append({"action": threshold.action, "probability": threshold.probability})
+        if threshold.hypothesis or len(policy.hypotheses) > 2:
+            views[-1]["hypothesis"] = policy.hypotheses[threshold.hypothesis]
+    return views
+
+
+def _get(
+    catalog: Catalog,
+    kind: Kind,
+    name: str,
+    version: int | None,
+    view: Callable[[Catalog, str, int], T],
+) -> T:
+    key = known(catalog, kind, name)
+    current = catalog.current(kind)[key]
+    if version is not None and not 1 <= version <= current:
+        raise Problem(404, f"The {kind} '{name}' has versions 1 to {current}.")
+    return view(catalog, key, version or current)
+
+
+def _list(
+    catalog: Catalog,
+    kind: Kind,
+    name: str | None,
+    query: PageQuery,
+    view: Callable[[Catalog, str, int], T],
+) -> Page[T]:
+    current = catalog.current(kind)
+    if name is None:
+        after = query.after(str) or ""
+        keys = sorted(key for key in current if key > after)
+        return query.page(keys, lambda key: view(catalog, key, current[key]), str)
+    seen, key = max(query.after(int) or 0, 0), known(catalog, kind, name)
+    return query.page(range(seen + 1, current[key] + 1), lambda n: view(catalog, key, n), int)
+
+
+def _test_view(catalog: Catalog, key: str, version: int) -> PublishedTest:
+    entry = catalog.versions.entry("test", key, version)
+    results = describe_results(catalog.versions.test_at(key, version))
+    return {**_version(entry), **cast(TestDocument, entry.facts["document"]), "results": results}
+
+
+def _policy_view(catalog: Catalog, key: str, version: int) -> PublishedPolicy:
+    entry = catalog.versions.entry("policy", key, version)
+    view: PublishedPolicy = {**_version(entry), **cast(PolicyDocument, entry.facts["document"])}
+    if "costs" in view:
         policy = catalog.versions.policy_at(key, version)
-        view |= {"default_action": policy.default_action, "thresholds": [*threshold_views(policy)]}
-    return view | {"published_at": body["recorded_at"], "published_by": body["actor"]}
+        view["default_action"], view["thresholds"] = policy.default_action, thresholds_of(policy)
+    return view
+
+
+def _version(entry: Published) -> Version:
+    return {
+        "name": entry.name,
+        "version": entry.facts["version"],
+        "published_at": entry.header["recorded_at"],
+        "published_by": entry.header["actor"],
+    }

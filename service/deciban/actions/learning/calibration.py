@@ -3,20 +3,21 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
-from deciban.actions.cases import submissions as resolving
-from deciban.actions.learning.stored_cases import Past, PastCase
+from deciban.actions.catalog import lookup
+from deciban.actions.learning.stored_cases import StoredCase, StoredCases
 from deciban.actions.service import Service
 from deciban.learning.alarms import alarms
-from deciban.learning.drift import ResultRates
+from deciban.learning.drift import ResultRates, SourceRates
 from deciban.learning.findings import Tabulation, findings_of
-from deciban.learning.labelling import labelling
-from deciban.learning.overlaps import overlapping_pairs
-from deciban.learning.ratios import declared_against_observed
-from deciban.learning.scores import scores
-from deciban.schemas.problems import Document
+from deciban.learning.labelling import Label, Labelling, labelling
+from deciban.learning.overlaps import OverlappingPair, overlapping_pairs
+from deciban.learning.ratios import CheckedTest, declared_against_observed
+from deciban.learning.scores import Scores, scores
+from deciban.schemas.learning import CalibrationQuery
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold
 from deciban.weighing.odds import Vector
@@ -24,7 +25,7 @@ from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
 from deciban.weighing.weigh import given_for
 
-_UNSCORED: Document = {
+_UNSCORED: Scores = {
     "log_loss": None,
     "brier": None,
     "sure": 0,
@@ -33,50 +34,69 @@ _UNSCORED: Document = {
 }
 
 
-def calibration(service: Service, name: str, query: Document) -> Document:
-    """`query` is as `CalibrationQuery` loads it."""
+class Calibration(Scores):
+    """The scores are of what was served. The rest checks the current versions."""
+
+    policy: str
+    policy_version: int
+    cases: Annotated[int, "Those read, newest first."]
+    truncated: Annotated[bool, "Whether there were more than `limit`."]
+    scored: Annotated[int, "The newest cases with an outcome, up to `limit`."]
+    labelling: Labelling
+    tests: Annotated[list[CheckedTest], "Declared against observed accuracy."]
+    pairs: Annotated[list[OverlappingPair], "Those that agree more than the policy allows for."]
+    result_rates: Annotated[list[SourceRates], "These need no outcomes."]
+    alarms: Annotated[list[str], "Everything that looks wrong, in words."]
+
+
+def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibration:
     catalog = service.catalog()
-    policy = catalog.policy(resolving.known(catalog, "policy", name))
-    tests, past = catalog.fitting(policy), Past(service, policy, query, query["limit"])
-    labels: Counter[tuple[str, bool]] = Counter()
+    policy = catalog.policy(lookup.known(catalog, "policy", name))
+    tests, stored = catalog.fitting(policy), StoredCases(service, policy, query, query.limit)
+    labels: Counter[Label] = Counter()
     rates, table = ResultRates(), Tabulation()
     served: list[Vector] = []
     outcomes: list[int] = []
 
-    def score(one: PastCase, current: Evidence) -> None:
+    def score(one: StoredCase, current: Evidence) -> None:
         if (outcome := one.outcome_in(policy)) is not None:
             table.add(findings_of(current.weighing, with_conditional=False), outcome)
             if one.served.policy.hypotheses == policy.hypotheses:
                 served.append(one.served.weighing.posterior)
                 outcomes.append(outcome)
 
-    for one in past:
+    for one in stored:
         current = one.under(policy, tests)
         labels[one.labelled_under] += 1
         for (test, source), result in _first_results(one, current).items():
             rates.add(test, source, result, current.prior)
         score(one, current)
-    for one in past.older_resolved():
+    for one in stored.older_resolved():
         score(one, one.under(policy, tests))
 
     history = table.history(policy.hypotheses, tests)
     allowed = partial(_allowed_overlap, policy, tests)
-    reply = {
+    scored = scores(np.array(served), np.array(outcomes)) if outcomes else _UNSCORED
+    labelled = labelling(labels)
+    checked = declared_against_observed(history, tests)
+    pairs = overlapping_pairs(history, allowed) if len(history.tests) > 1 else []
+    result_rates = rates.rows(tests)
+    return {
         "policy": policy.name,
         "policy_version": policy.version,
         "cases": labels.total(),
-        "truncated": past.truncated,
+        "truncated": stored.truncated,
         "scored": len(outcomes),
-        **(scores(np.array(served), np.array(outcomes)) if outcomes else _UNSCORED),
-        "labelling": labelling(labels),
-        "tests": declared_against_observed(history, tests),
-        "pairs": overlapping_pairs(history, allowed) if len(history.tests) > 1 else [],
-        "result_rates": rates.rows(tests),
+        **scored,
+        "labelling": labelled,
+        "tests": checked,
+        "pairs": pairs,
+        "result_rates": result_rates,
+        "alarms": alarms(labelled, scored["reliability"], checked, pairs, result_rates),
     }
-    return reply | {"alarms": alarms(reply)}
 
 
-def _first_results(one: PastCase, evidence: Evidence) -> dict[tuple[str, str | None], str]:
+def _first_results(one: StoredCase, evidence: Evidence) -> dict[tuple[str, str | None], str]:
     """By test and source. Retests and copies are left out: the first result is why they came."""
     tallies, assumed = evidence.weighing.tallies, evidence.policy.if_absent
     first: dict[tuple[str, str | None], str] = {}

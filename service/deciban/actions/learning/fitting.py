@@ -1,12 +1,15 @@
 """Fitting a proposal: from labelled cases to drafts of tests and a policy, with a report."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from deciban.actions.cases import submissions as resolving
+from deciban.actions.access.permissions import NOBODY
+from deciban.actions.catalog import lookup
 from deciban.actions.catalog.publishing import Draft, publish
 from deciban.actions.learning import samples
+from deciban.actions.learning.fit_results import FitResult
 from deciban.actions.learning.kept_tests import tests_to_keep
 from deciban.actions.learning.samples import Sample
 from deciban.actions.service import Service
@@ -15,36 +18,42 @@ from deciban.learning.choosing import choose
 from deciban.learning.drafts import draft_prior, draft_test, starting_actions
 from deciban.learning.history import History
 from deciban.learning.ratios import observed_ratios
-from deciban.learning.scores import scores
-from deciban.schemas.policies import PolicySchema
-from deciban.schemas.problems import Document, Problem, load
-from deciban.schemas.tests import TestSchema
-from deciban.storage.catalog import Catalog, Key
+from deciban.learning.scores import Scores, scores
+from deciban.schemas.learning import ProposalRequest
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import load
+from deciban.storage.catalog import Catalog
+from deciban.weighing.documents import PolicyDocument, TestDocument
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold, listed
 from deciban.weighing.observations import Observation
 from deciban.weighing.policies import Policy, Prior
 
 
-def fit_proposal(service: Service, name: str, request: Document) -> tuple[Document, str | None]:
-    """What to store, and the reason if it is refused."""
+@dataclass(frozen=True)
+class Fitted:
+    result: FitResult
+    refusal: str | None = None
+
+
+def fit_proposal(service: Service, name: str, request: ProposalRequest) -> Fitted:
     catalog = service.catalog()
     current = catalog.policy(fold(name)) if fold(name) in catalog.policies else None
-    result: Document = {}
-    asked = request.get("hypothesis")
+    result: FitResult = {}
+    asked = request.hypothesis
     try:
         if current and asked and fold(asked) != fold(current.hypotheses[0]):
             raise Problem(422, f"The policy's probability is already of '{current.hypotheses[0]}'.")
-        if "table" in request:
-            sample = samples.from_table(request, current)
+        if request.table:
+            sample = samples.from_table(request.table, request, current)
         else:
-            policy = resolving.policy_named(catalog, name)
+            policy = lookup.policy_named(catalog, name)
             sample = samples.from_stored(service, catalog, policy, request)
         result["labelling"] = sample.labelling
-        result |= _proposal(service, catalog, name, current, sample, request.get("prior"))
+        result |= _proposal(service, catalog, name, current, sample, request.prior)
     except Problem as problem:
-        return result, problem.detail
-    return result, None
+        return Fitted(result, problem.detail)
+    return Fitted(result)
 
 
 def _proposal(
@@ -54,20 +63,23 @@ def _proposal(
     current: Policy | None,
     sample: Sample,
     stated_prior: float | None,
-) -> Document:
+) -> FitResult:
     history, left_out = _usable(sample)
     kept = tests_to_keep(service, catalog, fold(name), history)
     tests = {}
     for place, test in enumerate(history.tests):
         if test not in kept:
-            before = _document(catalog, "test", test)
+            before = _published(catalog, fold(test))
             if sample.bins.get(test):
-                before = before | {"bins": sample.bins[test]}
+                before = {**before, "bins": sample.bins[test]}
             tests[test] = _checked(test, draft_test(history, place, sample.origin, before))
 
     choice = choose(history)
     prior = draft_prior(history, sample.origin, stated_prior)
-    policy = {**_document(catalog, "policy", name), "prior": prior, "joint": choice.joint}
+    policy: PolicyDocument = {"hypotheses": list(history.hypotheses), "prior": prior}
+    if current:
+        policy = {**catalog.versions.policy_document(current.key, current.version), "prior": prior}
+    policy["joint"] = choice.joint
     notes = [*choice.notes, *_notes(catalog, history, list(tests), sample.bins)]
     # A test that is kept has other ratios than were learned, so the policy must carry its own.
     if choice.model == "plain" and not kept:
@@ -75,9 +87,9 @@ def _proposal(
         if current and (current.groups or any(test.get("given") for test in tests.values())):
             notes.append("`groups` and `given` still apply. The proposed score leaves them out.")
     if not current:
-        actions, words = starting_actions(history.hypotheses, prior, sample.first_is_meant)
-        policy |= {"hypotheses": history.hypotheses, **actions}
-        notes.append(words)
+        start = starting_actions(history.hypotheses, prior, sample.first_is_meant)
+        policy["default_action"], policy["thresholds"] = start.default_action, start.thresholds
+        notes.append(start.in_words)
     else:
         policy["default_action"] = current.default_action  # under costs it may follow the prior
         if current.segments:
@@ -86,11 +98,12 @@ def _proposal(
         test for test in history.tests if not (current and fold(test) in current.test_costs)
     ]
     policy["tests"] = {**policy.get("tests", {}), **{test: {} for test in unlisted}}
-    policy = load(PolicySchema(), policy)
+    policy = load(PolicyDocument, policy)
     drafts = [*(Draft("test", *test) for test in tests.items()), Draft("policy", name, policy)]
-    publish(service, Key("", ""), drafts, dry_run=True)
+    publish(service, NOBODY, drafts, dry_run=True)
 
-    as_it_is = current and _current_scores(catalog, current, history, stated_prior is not None)
+    at_base_rates = stated_prior is not None
+    as_it_is = _current_scores(catalog, current, history, at_base_rates) if current else None
     return {
         "drafts": {"tests": tests, "policy": policy},
         "bases": {
@@ -103,7 +116,11 @@ def _proposal(
             "model": choice.model,
             "prior": prior,
             "notes": notes,
-            "held_out": choice.held_out | {"current": as_it_is},
+            "held_out": {
+                "proposed": choice.scores,
+                "plain": choice.plain_scores,
+                "current": as_it_is,
+            },
             "tests": [
                 {
                     "test": test,
@@ -151,11 +168,13 @@ def _usable(sample: Sample) -> tuple[History, dict[str, str]]:
     return history, left_out
 
 
-def _notes(catalog: Catalog, history: History, drafted: list[str], bins: Document) -> Iterator[str]:
+def _notes(
+    catalog: Catalog, history: History, drafted: list[str], binned: Container[str]
+) -> Iterator[str]:
     replaced = [test for test in drafted if fold(test) in catalog.tests]
     if replaced:
         yield f"Activating replaces the accuracy of the published {listed(replaced)}."
-    if reused := [t for t in replaced if t in bins and catalog.test(fold(t)).bins]:
+    if reused := [t for t in replaced if t in binned and catalog.test(fold(t)).bins]:
         yield f"The published bins of {listed(reused)} were kept. Check that they still suit."
     for test, results, counts in zip(history.tests, history.results, history.counts, strict=True):
         if counts.sum() >= 50 and (np.count_nonzero(counts, axis=1) <= 1).all():
@@ -168,7 +187,7 @@ def _notes(catalog: Catalog, history: History, drafted: list[str], bins: Documen
 
 def _current_scores(
     catalog: Catalog, policy: Policy, history: History, at_base_rates: bool
-) -> Document:
+) -> Scores:
     """A stated prior means that the cases are no random sample, so their own mix is used."""
     prior = Prior(tuple(np.log(history.prior).tolist()), "") if at_base_rates else policy.prior
     tests = catalog.fitting(policy)
@@ -188,16 +207,15 @@ def _current_scores(
     return scores(np.array(posteriors)[pattern_of], history.outcomes)
 
 
-def _document(catalog: Catalog, kind: str, name: str) -> Document:
-    """The current version's, or an empty one."""
-    version = catalog.current(kind).get(fold(name))
-    return catalog.versions.entry(kind, fold(name), version).body["document"] if version else {}
+def _published(catalog: Catalog, test: str) -> Mapping[str, object]:
+    """The current version's document, or an empty one."""
+    version = catalog.tests.get(test)
+    return catalog.versions.test_document(test, version) if version else {}
 
 
-def _checked(name: str, draft: Document) -> Document:
+def _checked(name: str, draft: Mapping[str, object]) -> TestDocument:
     try:
-        document: Document = load(TestSchema(), draft)
+        return load(TestDocument, draft)
     except Problem as problem:
         detail = f"The test '{name}' cannot take the results learned. {problem.detail}"
         raise Problem(422, detail) from None
-    return document

@@ -1,85 +1,111 @@
-"""Asking for a proposal, reading it and activating it. `proposing` fits it, in the background."""
+"""Asking for a proposal, reading it and activating it. `fitting` fits it, in the background."""
 
+from dataclasses import replace
 from os import urandom
+from typing import Annotated, TypedDict
 
 import orjson
 import sqlalchemy as sa
 
-from deciban.actions.cases import submissions as resolving
+from deciban.actions.catalog import lookup
 from deciban.actions.catalog.publishing import Draft, publish
-from deciban.actions.service import Service
-from deciban.cases.times import format_time
-from deciban.schemas.policies import PolicyNameSchema
-from deciban.schemas.problems import Document, Problem, load
-from deciban.schemas.queries import page, unpack
+from deciban.actions.learning.fit_results import FitResult, ProposalDrafts, ProposalReport
+from deciban.actions.service import Service, Written
+from deciban.cases.times import Timestamp, format_time
+from deciban.learning.labelling import Labelling
+from deciban.schemas.learning import ProposalRequest
+from deciban.schemas.paging import Page, PageQuery
+from deciban.schemas.policies import PolicyName
+from deciban.schemas.problems import Problem
+from deciban.schemas.requests import load
 from deciban.storage import proposals
 from deciban.storage.catalog import Key
+from deciban.storage.proposals import Position, ProposalRow, ProposalWithResult, Status
 from deciban.weighing.names import fold
 
 STORED = "stored outcomes"
 MOST_WAITING = 20
 
 
-def propose(service: Service, key: Key, name: str, document: Document) -> Document:
-    """`document` is as `ProposalRequestSchema` loads it. Only a table can found a new policy."""
-    name = load(PolicyNameSchema(), {"name": name})["name"].strip()
+class ProposalSummary(TypedDict):
+    id: str
+    policy: str
+    status: Status
+    source: Annotated[str, "The table's name, or `stored outcomes`."]
+    created_at: Timestamp
+    created_by: str
+    reason: Annotated[str | None, "Why it was refused, or failed."]
+    policy_version: Annotated[int | None, "The one that activating it made."]
+
+
+class Proposal(ProposalSummary):
+    labelling: Labelling | None
+    report: ProposalReport | None
+    drafts: ProposalDrafts | None
+
+
+def propose(service: Service, key: Key, name: str, request: ProposalRequest) -> Proposal:
+    """Only a table can found a new policy."""
+    name = load(PolicyName, {"name": name}).name.strip()
     catalog = service.catalog()
-    if "table" not in document or fold(name) in catalog.policies:
-        name = catalog.policy(resolving.known(catalog, "policy", name)).name
-    id_, request = urandom(8).hex(), orjson.dumps(document).decode()
+    if request.table is None or fold(name) in catalog.policies:
+        name = catalog.policy(lookup.known(catalog, "policy", name)).name
+    sent = {field: value for field, value in vars(request).items() if value is not None}
+    id_, encoded = urandom(8).hex(), orjson.dumps(sent).decode()
 
     def work(connection: sa.Connection) -> None:
         if proposals.waiting(connection) >= MOST_WAITING:
             detail = f"{MOST_WAITING} proposals are waiting to be fitted. Wait, or delete one."
             raise Problem(409, detail)
-        now = service.now()
-        proposals.add(
-            connection,
+        row = ProposalRow(
             id=id_,
             policy=fold(name),
             policy_name=name,
-            source=document["table"]["name"] if "table" in document else STORED,
-            created_at=now,
+            source=request.table["name"] if request.table else STORED,
+            created_at=service.now(),
             created_by=key.name,
-            due_at=now,
-            request=request,
         )
+        proposals.add(connection, row, encoded)
 
     service.database.write(work)
     return get_proposal(service, name, id_)
 
 
-def list_proposals(service: Service, name: str, query: Document) -> Document:
-    """Newest first. `query` is as `PageQuery` loads it."""
-    before = unpack(query.get("cursor"), int, str)
+def list_proposals(service: Service, name: str, query: PageQuery) -> Page[ProposalSummary]:
+    """Newest first."""
+    before = query.after(Position)
     with service.database.read() as connection:
-        rows = proposals.newest(connection, fold(name), before, query["limit"] + 1)
+        rows = proposals.newest(connection, fold(name), before, query.limit + 1)
     if not rows and not before:
-        resolving.known(service.catalog(), "policy", name)
-    return page(rows, query["limit"], _summary, lambda row: [row.created_at, row.id])
+        lookup.known(service.catalog(), "policy", name)
+    return query.page(rows, _summary, lambda row: Position(row.created_at, row.id))
 
 
-def get_proposal(service: Service, name: str, id_: str) -> Document:
+def get_proposal(service: Service, name: str, id_: str) -> Proposal:
     row = _row(service, name, id_)
-    result = orjson.loads(row.result or "{}")
-    return _summary(row) | {part: result.get(part) for part in ("labelling", "report", "drafts")}
+    result = _result(row)
+    return {
+        **_summary(row),
+        "labelling": result.get("labelling"),
+        "report": result.get("report"),
+        "drafts": result.get("drafts"),
+    }
 
 
-def fitted(service: Service, name: str, id_: str) -> Document:
-    """Its `drafts`, and under `bases` the versions that they were drawn up from."""
+def fitted(service: Service, name: str, id_: str) -> FitResult:
+    """The whole result. A proposal that has none is refused."""
     row = _row(service, name, id_)
     if row.status not in ("ready", "activated"):
         why = row.reason or "Ask again when it is 'ready'."
         raise Problem(409, f"This proposal's status is '{row.status}'. {why}")
-    result: Document = orjson.loads(row.result)
-    return result
+    return _result(row)
 
 
-def activate(service: Service, key: Key, name: str, id_: str) -> tuple[int, Document]:
-    """Publish its tests and policy together, unless any has changed since. Once is all it does."""
+def activate(service: Service, key: Key, name: str, id_: str) -> Written[ProposalSummary]:
+    """Publish its tests and policy together, unless any has changed since. A retry is safe."""
     row = _row(service, name, id_)
     if row.status == "activated":
-        return 200, _summary(row)
+        return Written(_summary(row), new=False)
     result = fitted(service, name, id_)
     drafts, bases = result["drafts"], result["bases"]
     tests = [
@@ -89,7 +115,7 @@ def activate(service: Service, key: Key, name: str, id_: str) -> tuple[int, Docu
     # Should the service stop between these two, a retry publishes nothing new and does the second.
     version = publish(service, key, [*tests, policy])[-1].version
     service.database.write(lambda connection: proposals.mark_activated(connection, id_, version))
-    return 201, _summary(row) | {"status": "activated", "policy_version": version}
+    return Written(_summary(replace(row, status="activated", policy_version=version)), new=True)
 
 
 def delete_proposal(service: Service, name: str, id_: str) -> None:
@@ -98,7 +124,7 @@ def delete_proposal(service: Service, name: str, id_: str) -> None:
         raise _no_such_proposal(name, id_)
 
 
-def _row(service: Service, name: str, id_: str) -> proposals.Row:
+def _row(service: Service, name: str, id_: str) -> ProposalWithResult:
     with service.database.read() as connection:
         if row := proposals.find(connection, fold(name), id_):
             return row
@@ -109,7 +135,12 @@ def _no_such_proposal(name: str, id_: str) -> Problem:
     return Problem(404, f"The policy '{name}' has no proposal '{id_}'.")
 
 
-def _summary(row: proposals.Row) -> Document:
+def _result(row: ProposalWithResult) -> FitResult:
+    result: FitResult = orjson.loads(row.result or "{}")
+    return result
+
+
+def _summary(row: ProposalRow) -> ProposalSummary:
     return {
         "id": row.id,
         "policy": row.policy_name,

@@ -4,16 +4,24 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from deciban.actions.learning.proposals import STORED
-from deciban.actions.learning.stored_cases import Past, PastCase
+from deciban.actions.learning.stored_cases import StoredCase, StoredCases
 from deciban.actions.service import Service
 from deciban.explaining.wording import counted
 from deciban.learning import limits
 from deciban.learning.findings import Tabulation, findings_of
 from deciban.learning.history import UNSEEN, History
-from deciban.learning.labelling import labelling, lopsided_by_finding
-from deciban.schemas.learning import build_history, codes_of
-from deciban.schemas.problems import Document, Problem
+from deciban.learning.labelling import Label, Labelling, labelling, lopsided_by_finding
+from deciban.schemas.learning import (
+    ColumnDocument,
+    Period,
+    ProposalRequest,
+    TableDocument,
+    build_history,
+    codes_of,
+)
+from deciban.schemas.problems import Problem
 from deciban.storage.catalog import Catalog
+from deciban.weighing.documents import BinDocument
 from deciban.weighing.names import fold, index_of, listed
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import YES_NO, Test
@@ -26,41 +34,39 @@ _NOT_KNOWN = ("na", "n/a", "nan", "null", "unknown", "pending", "?", "-")
 class Sample:
     history: History
     origin: str
-    labelling: Document
-    bins: Document = field(default_factory=dict)
+    labelling: Labelling
+    bins: dict[str, list[BinDocument]] = field(default_factory=dict)
     """By test, where a table's numbers were binned."""
     left_out: dict[str, str] = field(default_factory=dict)
     first_is_meant: bool = True
     """False if the first hypothesis is merely the rarer outcome, or the first by name."""
 
 
-def from_stored(service: Service, catalog: Catalog, policy: Policy, period: Document) -> Sample:
-    tests, past = catalog.fitting(policy), Past(service, policy, period, limits.CASES)
-    labels: Counter[tuple[str, bool]] = Counter()
+def from_stored(service: Service, catalog: Catalog, policy: Policy, period: Period) -> Sample:
+    tests, stored = catalog.fitting(policy), StoredCases(service, policy, period, limits.CASES)
+    labels: Counter[Label] = Counter()
     table = Tabulation()
-    for one in past:
+    for one in stored:
         labels[one.labelled_under] += 1
         _add(table, one, policy, tests)
-    for one in past.older_resolved():
+    for one in stored.older_resolved():
         _add(table, one, policy, tests)
     origin = f"the {STORED} of '{policy.name}'"
     return Sample(table.history(policy.hypotheses, tests), origin, labelling(labels))
 
 
-def _add(table: Tabulation, one: PastCase, policy: Policy, tests: dict[str, Test]) -> None:
+def _add(table: Tabulation, one: StoredCase, policy: Policy, tests: dict[str, Test]) -> None:
     if (outcome := one.outcome_in(policy)) is not None:
         table.add(findings_of(one.under(policy, tests).weighing), outcome)
 
 
-def from_table(request: Document, policy: Policy | None) -> Sample:
-    """`request` is as `ProposalRequestSchema` loads it."""
-    table = request["table"]
+def from_table(table: TableDocument, request: ProposalRequest, policy: Policy | None) -> Sample:
     names = table["outcomes"]["values"]
     if policy:
         hypotheses, meant = list(policy.hypotheses), True
     else:
-        hypotheses, meant = _hypotheses(table["outcomes"], request.get("hypothesis"))
-    if "prior" in request and not meant:
+        hypotheses, meant = _hypotheses(table["outcomes"], request.hypothesis)
+    if request.prior is not None and not meant:
         raise Problem(422, f"Which of {listed(names)} is the prior of? Name it with --hypothesis.")
     places = [place for name in names if (place := index_of(name, hypotheses)) is not None]
     if policy and len(places) < len(names):
@@ -75,16 +81,16 @@ def from_table(request: Document, policy: Policy | None) -> Sample:
     if "actions" in table:
         spelt = [*table["actions"]["values"], ""]
         actions = [spelt[code] for code in codes_of(table["actions"])]
-    labels = labelling(Counter(zip(actions, known.tolist(), strict=True)))
+    labels = labelling(Counter(map(Label, actions, known.tolist())))
     if not known.all():
         labels["lopsided"] = labels["lopsided"] or lopsided_by_finding(rows)
     bins = {name: column["bins"] for name, column in table["tests"].items() if column.get("bins")}
     return Sample(rows.take(known), table["name"], labels, bins, table.get("left_out", {}), meant)
 
 
-def _hypotheses(outcomes: Document, asked: str | None) -> tuple[list[str], bool]:
+def _hypotheses(outcomes: ColumnDocument, asked: str | None) -> tuple[list[str], bool]:
     """A probability speaks of the first: the one asked for, or `yes`, or else the rarer of two."""
-    names: list[str] = outcomes["values"]
+    names = outcomes["values"]
     cases = {name: int((codes_of(outcomes) == place).sum()) for place, name in enumerate(names)}
     _refuse_strays(cases)
     if asked and index_of(asked, names) is None:

@@ -5,26 +5,29 @@ was there when it mattered. So a case is taken as it was at its last report befo
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from deciban.actions.service import Service
 from deciban.cases.case import Case, prior_for
 from deciban.explaining.influence import action_of
-from deciban.schemas.problems import Document
-from deciban.storage import cases, past
+from deciban.learning.labelling import Label
+from deciban.schemas.learning import Period
+from deciban.schemas.queries import CaseFilter
+from deciban.storage import cases, cases_with_reports
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import index_of
 from deciban.weighing.observations import Observation, observe
 from deciban.weighing.policies import Policy
+from deciban.weighing.rules import LATEST, Rules
 from deciban.weighing.tests import Test
 
 _CHUNK = 250
 
 
 @dataclass
-class PastCase:
+class StoredCase:
     case: Case
     reports: Sequence[StoredReport]
     """Those that came before the outcome and were not retracted."""
@@ -33,32 +36,35 @@ class PastCase:
 
     @cached_property
     def served(self) -> Evidence:
-        """Under the versions that the case is on."""
+        """Under the versions and the rules that the case is on."""
         evidence = self.case.evidence
-        return evidence if self.unchanged else self._weighed(evidence.policy, evidence.tests)
+        if self.unchanged:
+            return evidence
+        return self._weighed(evidence.policy, evidence.tests, evidence.rules)
 
     @cached_property
     def advice(self) -> str:
         return action_of(self.served, self.served.weighing)
 
     @property
-    def labelled_under(self) -> tuple[str, bool]:
+    def labelled_under(self) -> Label:
         """The action taken, or else the one advised, and whether the outcome is known."""
         decided = self.case.decided
-        return decided["action"] if decided else self.advice, self.case.outcome is not None
+        return Label(decided["action"] if decided else self.advice, self.case.outcome is not None)
 
     def outcome_in(self, policy: Policy) -> int | None:
         outcome = self.case.outcome
         return None if outcome is None else index_of(outcome, policy.hypotheses)
 
     def under(self, policy: Policy, tests: Mapping[str, Test]) -> Evidence:
-        """Under other versions, less whatever those cannot weigh."""
+        """Under other versions and the latest rules, less whatever those cannot weigh."""
         own = self.served
-        if policy is own.policy and all(tests.get(key) is t for key, t in own.tests.items()):
+        same_tests = all(tests.get(key) is test for key, test in own.tests.items())
+        if policy is own.policy and same_tests and own.rules is LATEST:
             return own
-        return self._weighed(policy, tests)
+        return self._weighed(policy, tests, LATEST)
 
-    def _weighed(self, policy: Policy, tests: Mapping[str, Test]) -> Evidence:
+    def _weighed(self, policy: Policy, tests: Mapping[str, Test], rules: Rules) -> Evidence:
         case, then = self.case, self.reports[-1].recorded_at if self.reports else 0
         known: dict[str, list[Observation]] = {}
         for row in self.reports:
@@ -72,38 +78,40 @@ class PastCase:
             prior_for(policy, segment, case.own_prior if same else None),
             {key: tests[key] for key in (*known, *policy.if_absent)},
             [observation for observations in known.values() for observation in observations],
+            rules=rules,
         )
 
 
-class Past:
+class StoredCases:
     """The newest `limit` of a policy's cases. It reads them in short snapshots and flat memory."""
 
-    def __init__(self, service: Service, policy: Policy, period: Document, limit: int) -> None:
+    def __init__(self, service: Service, policy: Policy, period: Period, limit: int) -> None:
         self._service = service
-        self._filters = {"policy": policy.key}
-        self._filters |= {name: period[name] for name in period.keys() & {"since", "until"}}
+        self._filters = CaseFilter(policy=policy.key, since=period.since, until=period.until)
         self._limit = limit
         self._keys = self._newest(self._filters, limit + 1)
         self.truncated = len(self._keys) > limit
 
-    def __iter__(self) -> Iterator[PastCase]:
+    def __iter__(self) -> Iterator[StoredCase]:
         return self._read(self._keys[: self._limit])
 
-    def older_resolved(self) -> Iterator[PastCase]:
+    def older_resolved(self) -> Iterator[StoredCase]:
         """The rest of the newest `limit` cases with outcomes, which often come weeks late."""
-        resolved = self._newest(self._filters | {"status": "resolved"}, self._limit)
+        resolved = self._newest(replace(self._filters, status="resolved"), self._limit)
         return self._read([key for key in resolved if self.truncated and key <= self._keys[-1]])
 
-    def _newest(self, filters: Document, limit: int) -> Sequence[int]:
+    def _newest(self, filters: CaseFilter, limit: int) -> Sequence[int]:
         with self._service.database.read() as connection:
             return cases.keys_in_order(connection, filters, None, limit)
 
-    def _read(self, keys: Sequence[int]) -> Iterator[PastCase]:
+    def _read(self, keys: Sequence[int]) -> Iterator[StoredCase]:
         versions = self._service.catalog().versions
         for start in range(0, len(keys), _CHUNK):
             with self._service.database.snapshot() as connection:
-                found = past.with_reports(connection, versions, keys[start : start + _CHUNK])
+                found = cases_with_reports.with_reports(
+                    connection, versions, keys[start : start + _CHUNK]
+                )
             for case, rows in found:
                 last = case.reports if case.reports_at_outcome is None else case.reports_at_outcome
                 unchanged = last == case.reports and not any(row.ended for row in rows)
-                yield PastCase(case, [row for row in rows if row.number <= last], unchanged)
+                yield StoredCase(case, [row for row in rows if row.number <= last], unchanged)

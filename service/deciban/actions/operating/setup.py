@@ -7,11 +7,11 @@ import sqlalchemy as sa
 
 from deciban.actions.access import keys
 from deciban.actions.access.permissions import digest_of
-from deciban.actions.cases.transactions import change_configuration
 from deciban.actions.service import Service
 from deciban.audit.checkpoints import NoteError, SigningKey
 from deciban.audit.tree import EMPTY_ROOT
-from deciban.cases.entries import SYSTEM, Chain, Stamp
+from deciban.cases.chain import Chain, Stamp
+from deciban.cases.entries import SYSTEM
 from deciban.settings import Settings, SetupError
 from deciban.storage import configuration, log
 from deciban.storage.catalog import Catalog, Key
@@ -45,7 +45,7 @@ def prepare(service: Service) -> None:
         _ensure_admin(service, connection, catalog, chain)
         return key
 
-    key = change_configuration(service, work)
+    key = service.change_configuration(work)
     if not (data_dir / VERIFIER_KEY_FILE).exists():
         write_secret(data_dir / VERIFIER_KEY_FILE, str(key.verifier))
     _drop_revoked_admin_file(service)
@@ -115,7 +115,7 @@ def _ensure_admin(
             return
         secret = keys.new_secret()
         write_secret(service.settings.data_dir / ADMIN_KEY_FILE, secret)
-    if all(row["digest"] != digest_of(secret) for row in ever):
+    if all(row.digest != digest_of(secret) for row in ever):
         if old := keys.key_named(catalog, "admin"):
             keys.revoke(connection, chain, old, Stamp(SYSTEM, service.now()))
         keys.add(
@@ -130,5 +130,5 @@ def _drop_revoked_admin_file(service: Service) -> None:
         digest = digest_of(path.read_text(errors="replace").strip())
         with service.database.read() as connection:
             ever = configuration.all_keys(connection)
-        if any(row["digest"] == digest and row["revoked_at"] for row in ever):
+        if any(row.digest == digest and row.revoked_at for row in ever):
             path.unlink(missing_ok=True)

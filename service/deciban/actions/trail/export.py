@@ -12,13 +12,18 @@ import sqlalchemy as sa
 from deciban.actions.service import Service
 from deciban.actions.trail import reading as trail
 from deciban.actions.trail.sealing import await_sealing
+from deciban.audit.exports import EndLine, EntryLine, HeaderLine
 from deciban.audit.table import COLUMNS, table_rows
 from deciban.audit.tree import consistency_spans, inclusion_spans
-from deciban.cases.entries import FORMAT, Entry, digest
-from deciban.schemas.problems import Document, Problem
+from deciban.cases.chain import parse_case_entry
+from deciban.cases.entries import FORMAT, digest
+from deciban.cases.mentions import tests_named_in
+from deciban.schemas.problems import Problem
+from deciban.schemas.trail import ExportQuery
 from deciban.storage import configuration, log
 from deciban.storage.database import Unavailable
 from deciban.storage.tables import CONFIGURATION
+from deciban.weighing.documents import Kind
 from deciban.weighing.names import fold
 
 MEDIA_TYPES = {"jsonl": "application/jsonl", "csv": "text/csv"}
@@ -26,14 +31,14 @@ MEDIA_TYPES = {"jsonl": "application/jsonl", "csv": "text/csv"}
 _PIECE = 1 << 16
 
 
-def export(service: Service, query: Document) -> Iterator[bytes]:
-    """`query` is as `ExportQuery` loads it. Any refusal is raised here, before the first byte."""
-    write = _table if query["format"] == "csv" else records
+def export(service: Service, query: ExportQuery) -> Iterator[bytes]:
+    """Any refusal is raised here, before the first byte."""
+    write = _table if query.format == "csv" else records
 
     def pieces() -> Iterator[bytes]:
         with sealed_snapshot(service) as connection:
-            key = trail.case_key(connection, query["case"]) if "case" in query else None
-            yield from _in_pieces(write(connection, key, query.get("old_size")))
+            key = trail.case_key(connection, query.case) if query.case else None
+            yield from _in_pieces(write(connection, key, query.old_size))
 
     stream = pieces()
     return _resumed(next(stream), stream)
@@ -64,7 +69,7 @@ def records(
 ) -> Iterator[bytes]:
     """The lines of an export."""
     head, tree = trail.head_on(connection), log.Tree(connection)
-    header: Document = {
+    header: HeaderLine = {
         "export": "deciban",
         "format": FORMAT,
         "scope": "all" if case_key is None else "case",
@@ -82,7 +87,7 @@ def records(
         rows = chain(_versions_used(connection, case_key), rows)
     count = 0
     for row in rows:
-        record = {
+        record: EntryLine = {
             "position": row.position,
             "hash": digest(row.entry.encode()),
             "entry": row.entry,
@@ -96,13 +101,14 @@ def records(
 
 
 def _versions_used(connection: sa.Connection, case_key: int) -> Iterator[log.Sealed]:
-    used = set()
+    used: set[tuple[Kind, str, int]] = set()
     for row in log.by_chain(connection, case_key):
-        body = orjson.loads(row.entry)
-        tests = [(r["test"], r["test_version"]) for r in body.get("reports", ())]
-        used.add(("policy", fold(body["policy"]), body["policy_version"]))
-        used.update(("test", fold(n), v) for n, v in [*tests, *body.get("tests", {}).items()])
-    for seq in sorted(configuration.published(connection, *one).body["seq"] for one in used):
+        entry = parse_case_entry(row.entry, None)
+        used.add(("policy", fold(entry.after["policy"]), entry.after["policy_version"]))
+        used.update(
+            ("test", fold(name), version) for name, version in tests_named_in(entry).items()
+        )
+    for seq in sorted(configuration.published(connection, *one).seq for one in used):
         yield log.sealed_at(connection, CONFIGURATION, seq)
 
 
@@ -111,10 +117,7 @@ def _table(connection: sa.Connection, case_key: int | None, _: int | None) -> It
     writer = csv.writer(text)
     text.write("\ufeff")  # without which Excel reads the file in a Windows code page
     writer.writerow(COLUMNS)
-    entries = (
-        (row.position, Entry.parse(row.entry, row.private))
-        for row in log.by_chain(connection, case_key)
-    )
+    entries = ((row.position, row.parsed()) for row in log.by_chain(connection, case_key))
     for row in table_rows(entries):
         writer.writerow(row)
         if text.tell() > _PIECE:
@@ -123,7 +126,7 @@ def _table(connection: sa.Connection, case_key: int | None, _: int | None) -> It
     yield text.getvalue().encode()
 
 
-def _line(record: Document) -> bytes:
+def _line(record: HeaderLine | EntryLine | EndLine) -> bytes:
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 

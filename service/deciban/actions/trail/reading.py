@@ -1,20 +1,37 @@
-"""Reading the sealed trail: the feed, proofs, and search."""
+"""Reading the sealed trail: its checkpoint, the feed and proofs."""
 
-from contextlib import suppress
+from typing import Annotated, TypedDict
 
 import sqlalchemy as sa
 
-from deciban.actions.cases.transactions import no_such_case
+from deciban.actions.cases.changing import no_such_case
 from deciban.actions.service import Service
-from deciban.actions.trail.sealing import await_sealing
 from deciban.audit.tree import consistency_spans, inclusion_spans
-from deciban.cases.entries import Entry
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.queries import page, unpack
+from deciban.schemas.paging import Page
+from deciban.schemas.problems import Problem
+from deciban.schemas.trail import ConsistencyQuery, FeedQuery, InclusionQuery
 from deciban.storage import cases, log
-from deciban.storage.catalog import Catalog
-from deciban.storage.database import Unavailable
-from deciban.weighing.names import fold
+
+
+class FeedItem(TypedDict):
+    position: int
+    entry: Annotated[str, "The leaf is the UTF-8 of this string."]
+
+
+class Proof(TypedDict):
+    size: int
+    root: Annotated[str, "In hex, as are the others."]
+    proof: list[str]
+
+
+class InclusionProof(Proof):
+    position: int
+    leaf_hash: str
+
+
+class ConsistencyProof(Proof):
+    old_size: int
+    old_root: str
 
 
 def head(service: Service) -> log.Head:
@@ -28,21 +45,22 @@ def head_on(connection: sa.Connection) -> log.Head:
     return found
 
 
-def feed(service: Service, query: Document) -> Document:
-    (start,) = unpack(query.get("cursor"), int) or [query["start"]]
+def feed(service: Service, query: FeedQuery) -> Page[FeedItem]:
+    start = query.after(int)
     with service.database.read() as connection:
-        rows = log.from_position(connection, start, query["limit"] + 1)
-    return page(
+        rows = log.from_position(
+            connection, query.start if start is None else start, query.limit + 1
+        )
+    return query.page(
         rows,
-        query["limit"],
-        lambda row: {"position": row.position, "entry": row.entry},
-        lambda row: [row.position + 1],
+        lambda row: FeedItem(position=row.position, entry=row.entry),
+        lambda row: row.position + 1,
     )
 
 
-def inclusion_proof(service: Service, position: int, size: int | None) -> Document:
+def inclusion_proof(service: Service, query: InclusionQuery) -> InclusionProof:
     with service.database.read() as connection:
-        size = _size(connection, size, "size")
+        position, size = query.position, _size(connection, query.size)
         if position >= size:
             detail = f"A tree of size {size} has no such position. It may not be sealed yet."
             raise Problem.at(["position"], detail)
@@ -52,9 +70,9 @@ def inclusion_proof(service: Service, position: int, size: int | None) -> Docume
     return {"position": position, "size": size, "leaf_hash": leaf, "root": root, "proof": proof}
 
 
-def consistency_proof(service: Service, old: int, size: int | None) -> Document:
+def consistency_proof(service: Service, query: ConsistencyQuery) -> ConsistencyProof:
     with service.database.read() as connection:
-        size = _size(connection, size, "size")
+        old, size = query.old_size, _size(connection, query.size)
         if old > size:
             raise Problem.at(["old_size"], f"Send a size no greater than {size}.")
         tree = log.Tree(connection)
@@ -63,64 +81,14 @@ def consistency_proof(service: Service, old: int, size: int | None) -> Document:
     return {"old_size": old, "size": size, "old_root": old_root, "root": root, "proof": proof}
 
 
-def search(service: Service, query: Document) -> Document:
-    """`query` is as `TrailQuery` loads it. Entries committed before the call are included."""
-    with suppress(Unavailable):
-        await_sealing(service)
-    catalog, filters = service.catalog(), dict(query)
-    with service.database.read() as connection:
-        if "case" in query:
-            filters["case_key"] = case_key(connection, query["case"])
-        before = unpack(query.get("cursor"), int, int, int)
-        rows = log.search(connection, filters, before, query["limit"] + 1)
-        ids = cases.ids_of(connection, {row.case_key for row in rows})
-    return page(
-        rows,
-        query["limit"],
-        lambda row: _view(catalog, row, ids.get(row.case_key)),
-        lambda row: [row.seq, row.recorded_at, row.position],
-    )
-
-
 def case_key(connection: sa.Connection, id_or_token: str) -> int:
     if key := cases.key_of(connection, id_or_token):
         return key
     raise no_such_case(id_or_token)
 
 
-def _size(connection: sa.Connection, asked: int | None, name: str) -> int:
+def _size(connection: sa.Connection, asked: int | None) -> int:
     sealed = head_on(connection).size
     if asked is not None and asked > sealed:
-        raise Problem.at([name], f"The log has only {sealed} sealed entries.")
+        raise Problem.at(["size"], f"The log has only {sealed} sealed entries.")
     return sealed if asked is None else asked
-
-
-def _view(catalog: Catalog, row: log.Sealed, case_id: str | None) -> Document:
-    entry = Entry.parse(row.entry, row.private)
-    body, private = entry.body, entry.private and dict(entry.private)
-    if private:
-        del private["salt"]
-    view = {
-        "position": row.position,
-        **{name: body[name] for name in ("seq", "kind", "recorded_at", "actor")},
-        "case": case_id,
-        "token": body["case"],
-        "hash": entry.hash,
-        "entry": body,
-        "private": private,
-    }
-    if body["case"] is None:
-        view["before"], view["after"] = _before_and_after(catalog, body, private or {})
-    return view
-
-
-def _before_and_after(
-    catalog: Catalog, body: Document, private: Document
-) -> tuple[Document | None, Document | None]:
-    kind, _, change = body["kind"].partition("_")
-    if change == "published":
-        earlier = body["version"] - 1
-        before = catalog.versions.entry(kind, fold(body[kind]), earlier) if earlier else None
-        return before.body["document"] if before else None, body["document"]
-    thing = {name: body[name] for name in (kind, "role") if name in body} | private
-    return (None, thing) if change == "created" else (thing, None)

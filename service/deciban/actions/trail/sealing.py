@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
-import orjson
 import sqlalchemy as sa
 
 from deciban.actions.service import Service
 from deciban.audit.checkpoints import NoteError, SigningKey
 from deciban.audit.tree import Frontier, leaf_hash
+from deciban.cases.case_entries import Erased
+from deciban.cases.chain import parse_entry
+from deciban.cases.mentions import policy_named_in, tests_named_in
 from deciban.cases.times import parse_time
 from deciban.storage import log
 from deciban.storage.database import PATIENCE, Unavailable
@@ -40,7 +41,7 @@ class Sealer:
             if not waiting or (head := log.head(connection)) is None:
                 return False
             frontier = self._frontier(connection, head)
-        sealed, tests, nodes = _extend(frontier, waiting)
+        extension = _extend(frontier, waiting)
         size, root = frontier.size, frontier.root()
         new = log.Head(head.verifier_key, size, self._key.sign(size, root), self._service.now())
 
@@ -48,13 +49,13 @@ class Sealer:
         # nowhere else, so a round that loses a race or dies shows no one a second history.
         def commit(connection: sa.Connection) -> bool:
             if won := log.advance(connection, head, new):
-                log.append(connection, [row[0] for row in waiting], sealed, tests, nodes)
+                log.append(connection, extension)
             return won
 
         if not self._service.database.write(commit):
             return False
         self._seen = size, root
-        if any(row[4] == "erased" for row in sealed):
+        if any(row.kind == Erased.kind for row in extension.log):
             self._service.database.scrub()  # this process keeps trying if the request could not
         return len(waiting) == _MOST
 
@@ -76,28 +77,29 @@ class Sealer:
         return frontier
 
 
-def _extend(
-    frontier: Frontier, waiting: Sequence[tuple[int, int, int, str]]
-) -> tuple[list[Any], list[Any], list[Any]]:
-    """The rows for `log`, `log_tests` and `tree`."""
-    sealed, tests, nodes = [], [], []
-    for _, case_key, seq, text in waiting:
-        position, data = frontier.size, text.encode()
-        body, leaf = orjson.loads(data), leaf_hash(data)
-        policy = fold(body["policy"]) if "policy" in body else None
-        actor, when = fold(body["actor"]), parse_time(body["recorded_at"])
-        sealed.append((position, case_key, seq, leaf.hex(), body["kind"], actor, when, policy))
-        tests += [(test, position) for test in _tests_in(body)]
+def _extend(frontier: Frontier, waiting: Sequence[log.Waiting]) -> log.Extension:
+    extension = log.Extension(waiting)
+    for one in waiting:
+        position, entry = frontier.size, parse_entry(one.entry, None)
+        leaf, policy = leaf_hash(one.entry.encode()), policy_named_in(entry)
+        extension.log.append(
+            log.LogRow(
+                position=position,
+                case_key=one.case_key,
+                seq=one.seq,
+                leaf=leaf.hex(),
+                kind=entry.header["kind"],
+                actor=fold(entry.header["actor"]),
+                recorded_at=parse_time(entry.header["recorded_at"]),
+                policy=policy and fold(policy),
+            )
+        )
+        for test in set(map(fold, tests_named_in(entry))):
+            extension.tests.append(log.TestRow(test, position))
         completed = frontier.append(leaf)
         for level in range(log.LOWEST_STORED, len(completed)):
-            nodes.append((level, position >> level, completed[level].hex()))
-    return sealed, tests, nodes
-
-
-def _tests_in(body: dict[str, Any]) -> set[str]:
-    if "reports" in body:
-        return {fold(report["test"]) for report in body["reports"]}
-    return set(map(fold, [body["test"]] if "test" in body else body.get("tests", ())))
+            extension.nodes.append(log.NodeRow(level, position >> level, completed[level].hex()))
+    return extension
 
 
 def await_sealing(service: Service) -> None:
@@ -119,4 +121,8 @@ def sealing_lag(service: Service) -> float:
         waiting = log.waiting(connection, 1)
     if not waiting:
         return 0.0
-    return max(0.0, (service.now() - parse_time(orjson.loads(waiting[0][3])["recorded_at"])) / 1e6)
+    return max(
+        0.0,
+        (service.now() - parse_time(parse_entry(waiting[0].entry, None).header["recorded_at"]))
+        / 1e6,
+    )

@@ -2,24 +2,53 @@
 
 from base64 import b64encode
 from os import urandom
+from typing import Annotated, Literal, TypedDict
 
 import orjson
 import sqlalchemy as sa
 from urllib3.util import parse_url
 
-from deciban.actions.cases.transactions import change_configuration
 from deciban.actions.service import Service
 from deciban.actions.webhooks import addresses
-from deciban.cases.entries import Chain, Stamp, digest
-from deciban.cases.times import format_time
-from deciban.schemas.problems import Document, Problem
-from deciban.schemas.queries import page, unpack
+from deciban.cases.chain import Chain, Stamp
+from deciban.cases.configuration_entries import WebhookCreated, WebhookDeleted
+from deciban.cases.entries import digest
+from deciban.cases.events import DecisionChanged
+from deciban.cases.times import Timestamp, format_time
+from deciban.schemas.paging import Page, PageQuery
+from deciban.schemas.problems import Problem
 from deciban.storage import webhooks
 from deciban.storage.catalog import Catalog, Key
-from deciban.storage.webhooks import Event, Webhook
+from deciban.storage.entries import Place
+from deciban.storage.webhooks import Backlog, Event, Webhook
 
 
-def create_webhook(service: Service, key: Key, url: str) -> Document:
+class WebhookView(TypedDict):
+    id: str
+    url: Annotated[str, "Only its host, unless an admin asks."]
+    created_at: Timestamp
+    pending: int
+    failed: Annotated[int, "Events given up. They can be retried."]
+
+
+class CreatedWebhook(WebhookView):
+    secret: Annotated[str, "Shown only this once."]
+
+
+class UndeliveredEvent(TypedDict):
+    id: str
+    event: DecisionChanged
+    status: Literal["pending", "failed"]
+    attempts: int
+    next_attempt_at: Timestamp | None
+    error: str | None
+
+
+class Retried(TypedDict):
+    retried: int
+
+
+def create_webhook(service: Service, key: Key, url: str) -> CreatedWebhook:
     try:
         addresses.resolve(parse_url(url).host or "", service.settings.webhook_allow)
     except addresses.PrivateAddress as error:
@@ -29,59 +58,60 @@ def create_webhook(service: Service, key: Key, url: str) -> Document:
     secret = f"whsec_{b64encode(urandom(32)).decode()}"
     webhook = Webhook(f"wh_{urandom(8).hex()}", url, secret, service.now())
 
-    def work(connection: sa.Connection, _: Catalog, chain: Chain) -> Document:
+    def work(connection: sa.Connection, _: Catalog, chain: Chain) -> WebhookView:
         webhooks.add(connection, webhook)
-        _record(chain, "webhook_created", webhook, Stamp(key.name, service.now()))
+        entry = WebhookCreated({"webhook": webhook.id}, {"host": _host(webhook)})
+        chain.append(entry, Stamp(key.name, service.now()))
         return _view(connection, key, webhook)
 
-    return change_configuration(service, work) | {"secret": secret}
+    return {**service.change_configuration(work), "secret": secret}
 
 
 def delete_webhook(service: Service, key: Key, webhook_id: str) -> None:
     def work(connection: sa.Connection, _: Catalog, chain: Chain) -> None:
         webhook = _find(connection, webhook_id)
         webhooks.remove(connection, webhook_id)
-        _record(chain, "webhook_deleted", webhook, Stamp(key.name, service.now()))
+        entry = WebhookDeleted({"webhook": webhook.id}, {"host": _host(webhook)})
+        chain.append(entry, Stamp(key.name, service.now()))
 
-    change_configuration(service, work)
+    service.change_configuration(work)
     # Only now has every node stopped queuing events for it.
     service.database.write(lambda connection: webhooks.drop_events(connection, webhook_id))
 
 
-def list_webhooks(service: Service, key: Key, query: Document) -> Document:
-    (after,) = unpack(query.get("cursor"), str) or [""]
+def list_webhooks(service: Service, key: Key, query: PageQuery) -> Page[WebhookView]:
+    after = query.after(str) or ""
     with service.database.read() as connection:
-        found = sorted(hook for hook in webhooks.every(connection).values() if hook.id > after)
-        return page(found, query["limit"], lambda w: _view(connection, key, w), lambda w: [w.id])
+        found = [hook for id_, hook in sorted(webhooks.every(connection).items()) if id_ > after]
+        return query.page(found, lambda hook: _view(connection, key, hook), lambda hook: hook.id)
 
 
-def list_undelivered(service: Service, webhook_id: str, query: Document) -> Document:
-    after, limit = unpack(query.get("cursor"), int, int), query["limit"]
+def list_undelivered(service: Service, webhook_id: str, query: PageQuery) -> Page[UndeliveredEvent]:
+    after = query.after(Place)
     with service.database.read() as connection:
-        events = webhooks.undelivered(
-            connection, _find(connection, webhook_id).id, after, limit + 1
-        )
-    return page(events, limit, _event_view, lambda event: event[:2])
+        webhook = _find(connection, webhook_id)
+        events = webhooks.undelivered(connection, webhook.id, after, query.limit + 1)
+    return query.page(events, _event_view, lambda event: Place(event.case_key, event.seq))
 
 
-def retry_events(service: Service, webhook_id: str) -> Document:
+def retry_events(service: Service, webhook_id: str) -> Retried:
     def work(connection: sa.Connection) -> int:
         return webhooks.retry(connection, _find(connection, webhook_id).id, service.now())
 
     return {"retried": service.database.write(work)}
 
 
-def backlog(service: Service) -> tuple[int, int]:
+def backlog(service: Service) -> Backlog:
     """Over all webhooks: the events still being tried, and those given up."""
     hooks = service.catalog().webhooks
     with service.database.read() as connection:
         counts = [webhooks.backlog(connection, webhook) for webhook in hooks]
-    return sum(pending for pending, _ in counts), sum(failed for _, failed in counts)
+    return Backlog(sum(one.pending for one in counts), sum(one.failed for one in counts))
 
 
 def event_id(event: Event) -> str:
     """The same on every attempt, so that a receiver can drop repeats."""
-    return f"msg_{digest(orjson.dumps(event[:3]))[:32]}"
+    return f"msg_{digest(orjson.dumps([event.case_key, event.seq, event.webhook]))[:32]}"
 
 
 def _find(connection: sa.Connection, webhook_id: str) -> Webhook:
@@ -96,11 +126,7 @@ def _host(webhook: Webhook) -> str:
     return f"{parts.scheme}://{parts.netloc}"
 
 
-def _record(chain: Chain, kind: str, webhook: Webhook, stamp: Stamp) -> None:
-    chain.append(kind, stamp, {"webhook": webhook.id}, {"host": _host(webhook)})
-
-
-def _view(connection: sa.Connection, key: Key, webhook: Webhook) -> Document:
+def _view(connection: sa.Connection, key: Key, webhook: Webhook) -> WebhookView:
     pending, failed = webhooks.backlog(connection, webhook.id)
     return {
         "id": webhook.id,
@@ -111,7 +137,7 @@ def _view(connection: sa.Connection, key: Key, webhook: Webhook) -> Document:
     }
 
 
-def _event_view(event: Event) -> Document:
+def _event_view(event: Event) -> UndeliveredEvent:
     return {
         "id": event_id(event),
         "event": orjson.loads(event.body),

@@ -1,6 +1,10 @@
 """Loading the scenarios, and telling one order's story from the service's own replies."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,8 +12,12 @@ from deciban.cli import views
 from deciban.cli.console import Failure, connected, say
 from deciban.cli.demo.simulation import simulate
 from deciban.cli.yaml_file import YamlFile
-from deciban.client import Client, Document
+from deciban.client import Client
 from deciban.explaining.wording import counted, percent
+
+if TYPE_CHECKING:
+    from deciban.client import EvidenceItem, OutcomeItem
+    from deciban.schemas.problems import ProblemDocument
 
 CASE = "demo-order-1042"
 STORY = [
@@ -61,7 +69,7 @@ def _narrate(client: Client) -> None:
     say(client.explanation(CASE, as_of=reply["receipt"]["seq"])["text"])
 
 
-def _require(replies: list[Document]) -> None:
+def _require(replies: Iterable[EvidenceItem | OutcomeItem | ProblemDocument]) -> None:
     for reply in replies:
-        if reply["status"] >= 300:
+        if "detail" in reply:
             raise Failure(f"The service refused a demo case: {reply['detail']}")

@@ -3,11 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
-
-from deciban.client import Document
+from typing import NamedTuple
 
 ORDERS, UNITS = 400, 120
 SHARE_RESOLVED = 0.8
+
+
+class SimulatedReport(NamedTuple):
+    test: str
+    fired: bool
+    source: str
+    origin: str | None = None
 
 
 @dataclass
@@ -15,19 +21,18 @@ class Simulated:
     case: str
     policy: str
     outcome: str | None
-    reports: list[tuple[str, bool, str, str | None]]
-    """Each a test, whether it fired, a source and an origin."""
+    reports: list[SimulatedReport]
 
-    def items(self) -> Iterator[Document]:
-        for number, (test, fired, source, origin) in enumerate(self.reports, 1):
+    def items(self) -> Iterator[dict[str, str | None]]:
+        for number, report in enumerate(self.reports, 1):
             yield {
                 "case": self.case,
                 "policy": self.policy,
                 "id": f"r{number}",
-                "test": test,
-                "result": "positive" if fired else "negative",
-                "source": source,
-                "origin": origin,
+                "test": report.test,
+                "result": "positive" if report.fired else "negative",
+                "source": report.source,
+                "origin": report.origin,
             }
 
 
@@ -45,12 +50,12 @@ def _order(chance: Random, case: str) -> Simulated:
     proxy = privacy_browser or chance.random() < (0.55 if fraud else 0.02)
     order = Simulated(case, "demo-fraud", _known(chance, "yes" if fraud else "no"), [])
     order.reports += [
-        ("demo-velocity", velocity, "gateway", None),
-        ("demo-new-device", new_device, "device-sdk", None),
-        ("demo-proxy", proxy, "ip-lookup", None),
+        SimulatedReport("demo-velocity", velocity, "gateway"),
+        SimulatedReport("demo-new-device", new_device, "device-sdk"),
+        SimulatedReport("demo-proxy", proxy, "ip-lookup"),
     ]
     if velocity and chance.random() < 0.4:
-        order.reports.append(("demo-velocity", True, "alert-bus", "gateway"))
+        order.reports.append(SimulatedReport("demo-velocity", True, "alert-bus", "gateway"))
     return order
 
 
@@ -58,11 +63,11 @@ def _unit(chance: Random, case: str) -> Simulated:
     defective = chance.random() < 0.04
     unit = Simulated(case, "demo-qc", _known(chance, "defective" if defective else "good"), [])
     unit.reports.append(
-        ("demo-camera", chance.random() < (0.85 if defective else 0.07), "camera", None)
+        SimulatedReport("demo-camera", chance.random() < (0.85 if defective else 0.07), "camera")
     )
     for run in "run-1", "run-2":  # Only a unit that leaks is tested again.
         leaks = chance.random() < (0.95 if defective else 0.03)
-        unit.reports.append(("demo-leak", leaks, "leak-rig", run))
+        unit.reports.append(SimulatedReport("demo-leak", leaks, "leak-rig", run))
         if not leaks:
             break
     return unit

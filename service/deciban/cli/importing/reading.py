@@ -1,16 +1,19 @@
 """From a row of a table to what it says about a case."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from difflib import get_close_matches
-from typing import Any
+from typing import TypedDict, TypeVar, TypeVarTuple
 
 from marshmallow import ValidationError
 
+from deciban.cases.case_entries import Details
 from deciban.cli.importing.vocabulary import Reading, Vocabulary
 from deciban.cli.tables import Row, Table, TableError, cells, column_key
-from deciban.client import Document
-from deciban.schemas.evidence import EvidenceItemSchema
+from deciban.schemas.evidence import EvidenceItemRequest
+from deciban.schemas.requests import schema_of
 from deciban.weighing.names import fold, listed
 from deciban.weighing.tests import INCONCLUSIVE
 
@@ -18,7 +21,19 @@ from deciban.weighing.tests import INCONCLUSIVE
 ROW_FIELDS = ("id", "source", "origin", "observed_at", "details", "segment", "policy", "outcome")
 REPORT_FIELDS = ("test", "result", "value")
 
-_FIELDS = EvidenceItemSchema().fields
+_FIELDS = schema_of(EvidenceItemRequest).fields
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+
+class About(TypedDict, total=False):
+    """The fields that a row's findings share, as the API takes them."""
+
+    source: str
+    origin: str
+    observed_at: str
+    details: Details
 
 
 @dataclass
@@ -27,8 +42,8 @@ class Statement:
 
     case: str
     row: int
-    about: Document
-    """The fields that its findings share: `id`, `source`, `origin`, `observed_at`, `details`."""
+    id: str | None
+    about: About
     findings: dict[str, Reading]
     segment: str | None
     outcome: str | None
@@ -57,20 +72,23 @@ class RowReader:
         """A statement unless the row says nothing or has faults, of which all are returned."""
         faults: list[TableError] = []
 
-        def attempt(read: Any, *arguments: Any) -> Any:
+        def attempt(read: Callable[[Row, *Arguments], T], *arguments: *Arguments) -> T | None:
             try:
                 return read(row, *arguments)
             except TableError as fault:
                 faults.append(fault)
+                return None
 
-        case = attempt(self._field, "case")
-        about = {
-            field: value
-            for field in ("id", "source", "origin", "observed_at", "details")
-            if (value := attempt(self._field, field)) is not None
-        }
-        if self._source:
-            about.setdefault("source", self._source)
+        case, id_ = attempt(self._name, "case"), attempt(self._name, "id")
+        about: About = {}
+        if source := attempt(self._name, "source") or self._source:
+            about["source"] = source
+        if origin := attempt(self._name, "origin"):
+            about["origin"] = origin
+        if observed_at := attempt(self._observed_at):
+            about["observed_at"] = observed_at
+        if (details := attempt(self._details)) is not None:
+            about["details"] = details
         if self.row_a_report:
             found = [attempt(self._report)]
         else:
@@ -81,22 +99,33 @@ class RowReader:
         if "case" not in row.filled and (findings or outcome):
             faults.append(row.error("case", "It is blank, so the row belongs to no case."))
         attempt(self._check_policy)
-        if faults or not (findings or outcome):
+        if faults or case is None or not (findings or outcome):
             return None, faults
-        return Statement(case, row.position, about, findings, segment, outcome), []
+        return Statement(
+            case=case,
+            row=row.position,
+            id=id_,
+            about=about,
+            findings=findings,
+            segment=segment,
+            outcome=outcome,
+        ), []
 
-    def _field(self, row: Row, field: str) -> Any:
+    def _name(self, row: Row, field: str) -> str | None:
+        return self._field(row, field, row.id)
+
+    def _observed_at(self, row: Row) -> str | None:
+        return self._field(row, "observed_at", lambda column: _as_text(row.time(column)))
+
+    def _details(self, row: Row) -> Details | None:
+        return self._field(row, "details", lambda column: _as_details(row.text(column)))
+
+    def _field(self, row: Row, field: str, read: Callable[[str], T]) -> T | None:
         """A cell as the API takes it, held to the API's own rules for that field."""
         column = self._column[field]
         if column is None or column not in row.filled:
             return None
-        value: Any
-        if field == "observed_at":
-            value = (moment := row.time(column)) and moment.isoformat()
-        elif field == "details":
-            value = _details(row.text(column))
-        else:
-            value = row.id(column)
+        value = read(column)
         try:
             _FIELDS[field].deserialize(value)
         except ValidationError as error:
@@ -168,9 +197,14 @@ class RowReader:
             raise row.error(column, f"{named!r} is not the policy being imported, {policy!r}.")
 
 
-def _details(text: str) -> Any:
+def _as_text(moment: datetime | None) -> str | None:
+    return moment.isoformat() if moment else None
+
+
+def _as_details(text: str) -> Details:
     """A JSON object as it stands, and any other text as a note."""
     try:
-        return json.loads(text) if text.startswith("{") else {"note": text}
+        details: Details = json.loads(text) if text.startswith("{") else {"note": text}
     except (ValueError, RecursionError):
         return {"note": text}
+    return details

@@ -7,19 +7,26 @@ other content. Only in the last event, or where a delivery repeats a test, are t
 read, and those that are missing sent singly.
 """
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from hashlib import sha256
+from typing import TYPE_CHECKING, TypedDict
 
-from deciban.cli.importing.reading import Statement
+from deciban.cli.importing.reading import About, Statement
 from deciban.cli.importing.tally import Counts, Faults
 from deciban.cli.importing.vocabulary import Reading
 from deciban.cli.tables import TableError
-from deciban.client import Client, Document, Problem, in_batches
+from deciban.client import Client, Problem, in_batches
 from deciban.weighing.names import fold
+
+if TYPE_CHECKING:
+    from deciban.client import EvidenceItem, OutcomeItem
+    from deciban.schemas.problems import ProblemDocument
 
 ID_PREFIX = "import-"
 ID_LENGTH = len(ID_PREFIX) + 16
@@ -29,11 +36,26 @@ Held = dict[str, Counter[Finding]]
 """One case's stored findings, by the id of the delivery that brought them."""
 
 
+class Opening(TypedDict):
+    case: str
+    policy: str
+    segment: str | None
+
+
+class Envelope(Opening, About):
+    """All of a request but the findings."""
+
+    id: str
+
+
+class FindingsRequest(Envelope):
+    findings: dict[str, Reading]
+
+
 @dataclass
 class Delivery:
     row: int
-    request: Document
-    """Everything but the findings."""
+    request: Envelope
     findings: list[Finding] = field(default_factory=list)
 
     def first_of_each_test(self) -> dict[str, Reading]:
@@ -55,25 +77,24 @@ class Sender:
             self._send_outcomes([rows for rows in some if rows[0].case not in refused])
             advance(len(some))
 
-    def _opening(self, rows: list[Statement]) -> Document:
+    def _opening(self, rows: list[Statement]) -> Opening:
         segment = next((row.segment for row in rows if row.segment), None)
         return {"case": rows[0].case, "policy": self._policy, "segment": segment}
 
     def _deliveries(self, rows: list[Statement]) -> Iterable[Delivery]:
         opening, deliveries = self._opening(rows), dict[object, Delivery]()
         for row in filter(lambda row: row.findings, rows):
-            names = {
-                name: fold(row.about[name]) for name in row.about.keys() & {"source", "origin"}
-            }
-            request = {**opening, "id": ID_PREFIX + _digest(row.about | names), **row.about}
+            request: Envelope = {**opening, **row.about, "id": row.id or _delivery_id(row.about)}
             # A row with its own id is a request by itself, as it would be over the API.
-            key = row.row if "id" in row.about else request["id"]
+            key = row.row if row.id else request["id"]
             deliveries.setdefault(key, Delivery(row.row, request)).findings += row.findings.items()
         return deliveries.values()
 
     def _send_evidence(self, deliveries: list[Delivery]) -> set[str]:
         """Returns the cases for which something was refused."""
-        items = [{**one.request, "findings": one.first_of_each_test()} for one in deliveries]
+        items: list[FindingsRequest] = [
+            {**one.request, "findings": one.first_of_each_test()} for one in deliveries
+        ]
         answered, singles = [], []
         for one, item, reply in zip(
             deliveries, items, self._client.report_batch(items), strict=True
@@ -91,11 +112,11 @@ class Sender:
         replies = self._client.report_batch(single for _, single in singles)
         answered += zip((one for one, _ in singles), replies, strict=True)
         self._counts.reports_added += sum(
-            len(r["reports"]) for _, r in answered if r["status"] == 201
+            len(r["reports"]) for _, r in answered if "detail" not in r and r["status"] == 201
         )
         return {one.request["case"] for one, reply in answered if self._refused(one.row, reply)}
 
-    def _missing(self, delivery: Delivery, held: Counter[Finding]) -> Iterator[Document]:
+    def _missing(self, delivery: Delivery, held: Counter[Finding]) -> Iterator[FindingsRequest]:
         """A request for each finding that the delivery has more often than the service does."""
         wanted = Counter(map(_folded, delivery.findings))
         replaced = {test for test, _ in held - wanted}
@@ -108,7 +129,7 @@ class Sender:
     def _read_held(self, case: str) -> Held:
         held: Held = {}
         for report in self._client.evidence(case):
-            finding = report["test"], report["value" if "value" in report else "result"]
+            finding = report["test"], report.get("value", report["result"])
             held.setdefault(report["id"][:ID_LENGTH], Counter())[_folded(finding)] += 1
         return held
 
@@ -141,8 +162,8 @@ class Sender:
             self._faults.add(TableError(f"Its policy is {policy!r}.", rows[0].row, "case"))
         return policy == self._policy
 
-    def _refused(self, row: int, reply: Document) -> bool:
-        if reply["status"] < 300:
+    def _refused(self, row: int, reply: EvidenceItem | OutcomeItem | ProblemDocument) -> bool:
+        if "detail" not in reply:
             return False
         pointers = [error["pointer"] for error in reply.get("errors", ())]
         column = pointers[0].rpartition("/")[2] if pointers else None
@@ -150,9 +171,16 @@ class Sender:
         return True
 
 
-def _is_taken(delivery: Delivery, reply: Document) -> bool:
+def _delivery_id(about: About) -> str:
+    """It must stay as it is, or a table that was imported before would be added again."""
+    names = {"source": about.get("source"), "origin": about.get("origin")}
+    folded = {field: fold(name) for field, name in names.items() if name}
+    return ID_PREFIX + _digest({**about, **folded})
+
+
+def _is_taken(delivery: Delivery, reply: EvidenceItem | ProblemDocument) -> bool:
     """Whether an earlier import sent other findings under this delivery's id."""
-    pointers = [error["pointer"] for error in reply.get("errors", ())]
+    pointers = [error["pointer"] for error in reply["errors"]] if "errors" in reply else []
     return pointers == ["/id"] and delivery.request["id"].startswith(ID_PREFIX)
 
 

@@ -4,13 +4,12 @@ A reporter's key may not read tests or policies, but any key may evaluate. So ea
 is tried once in an evaluation, and the service's own rules and words do the checking.
 """
 
-from collections.abc import Mapping
 from functools import lru_cache
 from secrets import token_hex
-from typing import Any
 
 from deciban.cli.tables import column_key
 from deciban.client import Client, Problem
+from deciban.schemas.problems import Fault
 from deciban.weighing.names import fold
 from deciban.weighing.tests import INCONCLUSIVE
 
@@ -39,11 +38,11 @@ class Vocabulary:
     def _results(self, test: str) -> set[str]:
         """The refusal of a result that no test has lists those that this one does."""
         fault = self._fault(findings={test: token_hex()}, observed_at=ANY_TIME)
-        return set(map(fold, fault.get("choices", ())))
+        return set(map(fold, fault.get("choices", ()) if fault else ()))
 
     def _result_for(self, test: str, value: float) -> str:
         reply = self._client.evaluate(self.policy, findings={test: value}, observed_at=ANY_TIME)
-        return str(reply["reports"][0]["result"])
+        return reply["reports"][0]["result"]
 
     def _test_named(self, name: str) -> str:
         """The heading `Card Velocity` finds the test `card-velocity`. If none fits, it is kept."""
@@ -53,14 +52,15 @@ class Vocabulary:
     def _refusal(self, test: str, reading: Reading, timed: bool = True) -> str:
         return self._try(findings={test: reading}, observed_at=ANY_TIME if timed else None)
 
-    def _try(self, **evidence: Any) -> str:
-        return str(self._fault(**evidence).get("detail", ""))
+    def _try(self, **evidence: object) -> str:
+        fault = self._fault(**evidence)
+        return fault["detail"] if fault else ""
 
-    def _fault(self, **evidence: Any) -> Mapping[str, Any]:
+    def _fault(self, **evidence: object) -> Fault | None:
         try:
             self._client.evaluate(self.policy, **evidence)
         except Problem as problem:
             if not problem.errors:
                 raise
             return problem.errors[0]
-        return {}
+        return None

@@ -1,8 +1,11 @@
 """The command itself."""
 
+from __future__ import annotations
+
 import shlex
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,7 +13,10 @@ from deciban.cli.console import Failure, connected, json_option, print_json, say
 from deciban.cli.learn.printing import print_labelling, print_report
 from deciban.cli.learn.reading import read_table
 from deciban.cli.tables import Dialect, Table, table_options
-from deciban.client import Client, Document, route
+from deciban.client import Client, route
+
+if TYPE_CHECKING:
+    from deciban.actions.learning.proposals import Proposal
 
 POLL = 0.25
 QUIET_QUEUE = 10
@@ -57,7 +63,9 @@ def learn(
             "--proposal is already fitted. Leave out FILE and the options for a fit."
         )
     if not id_:
-        request: Document = {n: v for n, v in [("prior", prior), ("hypothesis", hypothesis)] if v}
+        request: dict[str, object] = {
+            n: v for n, v in [("prior", prior), ("hypothesis", hypothesis)] if v
+        }
         if file:
             table = Table(file, dialect)
             say(f"Reading {file} ({table.sheet.form}).", "dim", stderr=True)
@@ -66,15 +74,15 @@ def learn(
         say(f"Fitting the proposal {id_}.", "dim", stderr=True)
     path = route("policies", policy, "proposals", id_)
     proposal = _finished(client, path)
-    if proposal["report"] and not as_json:
-        print_report(proposal)
+    if proposal["report"] and proposal["labelling"] and not as_json:
+        print_report(proposal["report"], proposal["labelling"])
     if proposal["report"] and activate:
         proposal |= client.send("POST", f"{path}/activation", safe=True).json()
     if as_json:
         print_json(proposal)
     elif proposal["status"] == "activated":
         say(f"\nActivated as version {proposal['policy_version']} of '{policy}'.", "bold")
-        if proposal["policy_version"] > 1:
+        if proposal["policy_version"] != 1:
             say("Existing cases keep their versions until they are re-weighed.")
     elif proposal["report"]:
         say("\nNothing has changed yet. To activate this proposal:", "bold")
@@ -85,7 +93,8 @@ def learn(
         raise Failure(f"Nothing was learned. {proposal['reason']}")
 
 
-def _finished(client: Client, path: str) -> Document:
+def _finished(client: Client, path: str) -> Proposal:
+    proposal: Proposal
     polls = 0
     while (proposal := client.call("GET", path))["status"] in ("queued", "running"):
         polls += 1

@@ -1,10 +1,19 @@
 """A proposal's report, for a terminal."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from deciban.cli.console import print_table, say
-from deciban.client import Document
 from deciban.explaining.wording import counted, factor, percent
 
-MODELS = {
+if TYPE_CHECKING:
+    from deciban.actions.learning.fit_results import HeldOutScores, ProposalReport
+    from deciban.learning.drafts import ModelKind
+    from deciban.learning.labelling import Labelling
+    from deciban.learning.ratios import ObservedRatio
+
+MODELS: dict[ModelKind, str] = {
     "plain": "plain multiplication of the ratios",
     "damped": "multiplication, damped as findings add up",
     "network": "damped multiplication, corrected by small networks",
@@ -12,7 +21,7 @@ MODELS = {
 MOST_PAIRS = 5
 
 
-def print_labelling(labelling: Document) -> None:
+def print_labelling(labelling: Labelling) -> None:
     if labelling["actions"]:
         say("\nCases with an outcome, by action", "bold")
         rows = (
@@ -22,8 +31,7 @@ def print_labelling(labelling: Document) -> None:
         print_table(("Action", "Cases", "Labelled", "Share"), rows)
 
 
-def print_report(proposal: Document) -> None:
-    report, labelling = proposal["report"], proposal["labelling"]
+def print_report(report: ProposalReport, labelling: Labelling) -> None:
     say("Tests", "bold")
     print_table(
         ("Test", "Result", "Cases", "For", "Ratio", "95% interval"),
@@ -65,16 +73,20 @@ def print_report(proposal: Document) -> None:
         say(note)
 
 
-def _ratio(shown: Document) -> tuple[str, str, str]:
-    if shown["likelihood_ratio"] is None:
+def _ratio(shown: ObservedRatio) -> tuple[str, str, str]:
+    if shown["likelihood_ratio"] is None or shown["interval"] is None:
         return "", "", ""
     low, high = map(factor, shown["interval"])
     return shown["hypothesis"], factor(shown["likelihood_ratio"]), f"{low} to {high}"
 
 
-def _print_scores(held_out: Document) -> None:
+def _print_scores(held_out: HeldOutScores) -> None:
     say("\nOn held-out cases", "bold")
-    names = {"proposed": "Proposed", "plain": "Plain multiplication", "current": "Current policy"}
+    models = {
+        "Proposed": held_out["proposed"],
+        "Plain multiplication": held_out["plain"],
+        "Current policy": held_out["current"],
+    }
     print_table(
         ("Model", "Log loss", "Brier", "Rated above 99%", "Of those, wrong"),
         (
@@ -85,8 +97,8 @@ def _print_scores(held_out: Document) -> None:
                 f"{scores['sure']:,}",
                 f"{scores['sure_but_wrong']:,}",
             )
-            for key, name in names.items()
-            if (scores := held_out[key])
+            for name, scores in models.items()
+            if scores
         ),
     )
     if held_out["current"]:

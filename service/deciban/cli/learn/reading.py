@@ -1,26 +1,32 @@
 """From a table with a row a case to the `table` of a proposal."""
 
+from __future__ import annotations
+
 from array import array
 from collections.abc import Container, Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 from marshmallow import ValidationError
 
 from deciban.cli.importing.reading import ROW_FIELDS
 from deciban.cli.tables import Row, Table, TableError, cells, column_key
-from deciban.client import Document
 from deciban.learning import limits
 from deciban.learning.columns import FEW_WORDS, Column, NoTest, as_test
 from deciban.learning.history import UNSEEN, in_natural_order
 from deciban.schemas.fields import checked_name
+from deciban.schemas.learning import ColumnDocument, TableDocument, TestColumnDocument
 from deciban.schemas.limits import HYPOTHESES, NAME_LENGTH
 from deciban.weighing.names import fold, listed
 from deciban.weighing.tests import INCONCLUSIVE
 
+if TYPE_CHECKING:
+    from deciban.actions.catalog.versions import PublishedTest
+
 ACTION_COLUMNS = ("action", "decision")
 
 
-def read_table(table: Table, name: str, published: Iterable[Document]) -> Document:
+def read_table(table: Table, name: str, published: Iterable[PublishedTest]) -> TableDocument:
     """A column that names a `published` test takes that test's spelling and bins."""
     outcome = table.column("outcome")
     if outcome is None:
@@ -46,15 +52,15 @@ def read_table(table: Table, name: str, published: Iterable[Document]) -> Docume
     known = {column_key(test["name"]): test for test in published}
     numbers = _numbers(table, {column: columns[column] for column in names})
 
-    tests = {}
+    tests: dict[str, TestColumnDocument] = {}
     for column in names:
-        test = known.get(column_key(column), {"name": column, "results": {}})
-        results = set(map(fold, test["results"]))
+        test = known.get(column_key(column))
+        results = set(map(fold, test["results"] if test else ()))
         raw = _merged(columns[column], results, "" if INCONCLUSIVE in results else INCONCLUSIVE)
         worth = {cells.as_name(text, results): n for text, n in numbers[column].items()}
         try:
-            found = as_test(column, raw, worth, test.get("bins", ()))
-            tests[test["name"]] = _spelt(found) | ({"bins": found.bins} if found.bins else {})
+            found = as_test(column, raw, worth, test.get("bins", ()) if test else ())
+            tests[test["name"] if test else column] = _with_bins(found)
         except NoTest as reason:
             left_out[column] = str(reason)
         except ValidationError as error:
@@ -62,8 +68,12 @@ def read_table(table: Table, name: str, published: Iterable[Document]) -> Docume
     if not tests:
         reasons = "".join(f"\n  {column}: {why}" for column, why in left_out.items())
         raise TableError(f"No column can be a test.{reasons}")
-    document = {"name": name[:NAME_LENGTH], "tests": tests, "left_out": left_out}
-    document["outcomes"] = _labels(outcome, columns[outcome])
+    document: TableDocument = {
+        "name": name[:NAME_LENGTH],
+        "tests": tests,
+        "left_out": left_out,
+        "outcomes": _labels(outcome, columns[outcome]),
+    }
     if action and columns[action].values:
         document["actions"] = _labels(action, columns[action])
     return document
@@ -121,7 +131,7 @@ def _numbers(table: Table, columns: Mapping[str, Column]) -> dict[str, dict[str,
     return numbers
 
 
-def _labels(name: str, column: Column) -> Document:
+def _labels(name: str, column: Column) -> ColumnDocument:
     """The outcomes or the actions."""
     column = _merged(column)
     if not 0 < len(column.values) <= HYPOTHESES:
@@ -148,6 +158,14 @@ def _merged(column: Column, known: Container[str] = (), blank: str = "") -> Colu
     return Column(values, recode[column.codes])
 
 
-def _spelt(column: Column) -> Document:
+def _with_bins(column: Column) -> TestColumnDocument:
+    spelt = _spelt(column)
+    document: TestColumnDocument = {"values": spelt["values"], "rows": spelt["rows"]}
+    if column.bins:
+        document["bins"] = list(column.bins)
+    return document
+
+
+def _spelt(column: Column) -> ColumnDocument:
     rows = " ".join(map(str, column.codes.tolist()))
     return {"values": [checked_name(value) for value in column.values], "rows": rows}

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import log
 
-from deciban.schemas.problems import Document
+from deciban.explaining.power import ResultWeight
 from deciban.ui.charts.axes import Axis
 
 
@@ -16,7 +16,7 @@ class Ratios:
         return self.axis.x(log(ratio))
 
 
-def ratios(results: Mapping[str, Document]) -> Ratios:
+def ratios(results: Mapping[str, ResultWeight]) -> Ratios:
     ends = [
         end
         for one in results.values()

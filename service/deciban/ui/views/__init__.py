@@ -1,1 +1,1 @@
-"""A module for each part of the site. `ui/table.py` gives them their paths and permissions."""
+"""A module for each part of the site."""

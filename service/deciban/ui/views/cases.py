@@ -2,14 +2,18 @@
 
 from flask import Response, request, url_for
 
-from deciban.actions.cases import history, lifecycle, reading, retractions, review
-from deciban.schemas.cases import DecisionTakenSchema, OutcomeSchema, RetractionSchema
-from deciban.schemas.queries import PageQuery
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases import case_files, lifecycle, reading, report_lists, retractions
+from deciban.schemas.cases import DecisionTakenRequest, OutcomeRequest, RetractionRequest
+from deciban.schemas.paging import PageQuery
 from deciban.ui.charts.dots import dots
 from deciban.ui.charts.waterfall import subject_of, waterfall
 from deciban.ui.forms import CaseQuery
+from deciban.ui.pages import page
 from deciban.ui.visits import Visit, see_other
 
+_CASE = "/ui/cases/<id:case_id>"
+_RETRACTION = f"{_CASE}/evidence/<id:report_id>/retraction"
 _ENTRIES = 15
 _NOTICES = {
     "decided": "Your decision is on the record.",
@@ -19,63 +23,70 @@ _NOTICES = {
 }
 
 
+@page("GET", _CASE, Permission.READ_CASES)
 def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
     """`refused` names the form to show again."""
-    service, query = visit.service, visit.load(CaseQuery()) if request.method != "POST" else {}
-    dossier = review.dossier(service, case_id, query.get("as_of"))
-    evidence, seq = dossier.case.evidence, dossier.last["seq"]
-    latest = reading.current_row(service, case_id).seq if "as_of" in query else seq
-    upto = min(query.get("upto", latest if latest - seq < _ENTRIES else seq), latest)
-    subject = subject_of(evidence, query.get("about"))
+    service, query = (
+        visit.service,
+        visit.load(CaseQuery) if request.method != "POST" else CaseQuery(),
+    )
+    file = case_files.case_file(service, case_id, query.as_of)
+    evidence, seq = file.case.evidence, file.last.seq
+    latest = reading.current_row(service, case_id).seq if query.as_of else seq
+    upto = min(query.upto or (latest if latest - seq < _ENTRIES else seq), latest)
+    subject = subject_of(evidence, query.about)
     return visit.page(
         "case/page.html",
-        dossier=dossier,
-        case=dossier.case,
+        file=file,
+        case=file.case,
         policy=evidence.policy,
-        said=dossier.explanation,
+        said=file.explanation,
         subject=subject,
-        waterfall=waterfall(evidence, subject, whole="steps" in query),
-        dots=dots(list(dossier.explanation["frequencies"].values()), subject),
-        entries=review.timeline(service, case_id, max(0, upto - _ENTRIES), upto, subject),
+        waterfall=waterfall(evidence, subject, whole=bool(query.steps)),
+        dots=dots(list(file.explanation["frequencies"].values()), subject),
+        entries=case_files.timeline(service, case_id, max(0, upto - _ENTRIES), upto, subject),
         per_page=_ENTRIES,
         seq=seq,
         latest=latest,
-        view={name: visit.typed[name] for name in query},
+        view={name: visit.typed[name] for name, sent in vars(query).items() if sent},
         refused=refused,
         notice=_NOTICES.get(request.args.get("done", "")),
     )
 
 
+@page("GET", f"{_CASE}/evidence", Permission.READ_CASES)
 def reports(visit: Visit, case_id: str) -> Response:
-    found = history.list_evidence(visit.service, case_id, visit.load(PageQuery()))
+    found = report_lists.list_evidence(visit.service, case_id, visit.load(PageQuery))
     return visit.page("case/all_reports.html", case_id=case_id, found=found)
 
 
+@page("POST", f"{_CASE}/decision", Permission.REPORT)
 def decide(visit: Visit, case_id: str) -> Response:
     with visit.keeping_refusal():
-        lifecycle.decide(visit.service, visit.key, case_id, visit.load(DecisionTakenSchema()))
+        lifecycle.decide(visit.service, visit.key, case_id, visit.load(DecisionTakenRequest))
         return _done(case_id, "decided")
     return case(visit, case_id, refused="decision")
 
 
+@page("POST", f"{_CASE}/outcome", Permission.REPORT)
 def resolve(visit: Visit, case_id: str) -> Response:
     with visit.keeping_refusal():
-        lifecycle.resolve(
-            visit.service, visit.key, case_id, visit.load(OutcomeSchema())["hypothesis"]
-        )
+        lifecycle.resolve(visit.service, visit.key, case_id, visit.load(OutcomeRequest))
         return _done(case_id, "resolved")
     return case(visit, case_id, refused="outcome")
 
 
+@page("GET", _RETRACTION, Permission.REPORT)
 def retraction(visit: Visit, case_id: str, report_id: str) -> Response:
-    report = review.one_report(visit.service, case_id, report_id)
+    report = case_files.one_report(visit.service, case_id, report_id)
     return visit.page("case/retraction.html", case_id=case_id, report=report)
 
 
+@page("POST", _RETRACTION, Permission.REPORT)
 def retract(visit: Visit, case_id: str, report_id: str) -> Response:
     with visit.keeping_refusal():
-        form = visit.load(RetractionSchema())
-        _, reply = retractions.retract(visit.service, visit.key, case_id, report_id, form)
+        form = visit.load(RetractionRequest)
+        reply = retractions.retract(visit.service, visit.key, case_id, report_id, form).reply
         return _done(case_id, "copies" if reply["copies_standing"] else "retracted")
     return retraction(visit, case_id, report_id)
 

@@ -6,17 +6,20 @@ from secrets import token_urlsafe
 from flask import Response, request, url_for
 
 from deciban.actions.access import logins
-from deciban.actions.access.permissions import authenticate
+from deciban.actions.access.permissions import Permission, authenticate
 from deciban.schemas.problems import Problem
+from deciban.ui.pages import page
 from deciban.ui.visits import LOGIN_COOKIE, SESSION_COOKIE, Visit, see_other, set_cookie
 
 
+@page("GET", "/ui/login", None)
 def login(visit: Visit) -> Response:
     visit.holder = request.cookies.get(LOGIN_COOKIE) or token_urlsafe(16)
-    page = visit.page("login.html", next=_destination(visit))
-    return set_cookie(page, LOGIN_COOKIE, visit.holder)
+    shown = visit.page("login.html", next=_destination(visit))
+    return set_cookie(shown, LOGIN_COOKIE, visit.holder)
 
 
+@page("POST", "/ui/login", None)
 def log_in(visit: Visit) -> Response:
     visit.holder = request.cookies.get(LOGIN_COOKIE, "")
     with visit.keeping_refusal():
@@ -28,6 +31,7 @@ def log_in(visit: Visit) -> Response:
     return login(visit)
 
 
+@page("POST", "/ui/logout", Permission.READ_CASES)
 def log_out(visit: Visit) -> Response:
     if found := visit.sessions.find(request.cookies.get(SESSION_COOKIE, "")):
         logins.end(visit.service, found.id)

@@ -1,18 +1,25 @@
 """Policies, and what they would advise."""
 
+from dataclasses import dataclass
+
 from flask import Response
 
-from deciban.actions.cases import review
+from deciban.actions.access.permissions import Permission
+from deciban.actions.cases.evaluation import evaluate
+from deciban.actions.cases.explanations import candidates, explained
 from deciban.actions.catalog import versions
 from deciban.cases.times import format_time
-from deciban.schemas.evidence import EvaluationSchema
-from deciban.schemas.problems import Document, load
-from deciban.schemas.queries import PageQuery
+from deciban.explaining.explanation import Explanation
+from deciban.schemas.evidence import EvaluationRequest
+from deciban.schemas.paging import PageQuery
+from deciban.schemas.requests import load
 from deciban.ui.charts.curves import PRIORS, Curve
-from deciban.ui.charts.waterfall import subject_of, waterfall
+from deciban.ui.charts.waterfall import Waterfall, subject_of, waterfall
 from deciban.ui.forms import WhatIfQuery
+from deciban.ui.pages import page
 from deciban.ui.views.versions import lineage
 from deciban.ui.visits import Visit
+from deciban.weighing.documents import PriorDocument
 from deciban.weighing.names import fold
 from deciban.weighing.odds import as_ratio, log_odds_of, logit, probabilities_of, with_log_odds
 from deciban.weighing.policies import Policy
@@ -20,25 +27,37 @@ from deciban.weighing.policies import Policy
 _FINDING = "finding:"
 
 
+@dataclass
+class Supposed:
+    said: Explanation
+    subject: int
+    waterfall: Waterfall
+    curve: Curve
+    priors: tuple[float, ...] = PRIORS
+
+
+@page("GET", "/ui/policies", Permission.READ_ALL)
 def policies(visit: Visit) -> Response:
-    found = versions.list_current(visit.service, "policy", visit.load(PageQuery()))
+    found = versions.list_policies(visit.service, visit.load(PageQuery))
     return visit.page("policies.html", found=found)
 
 
-def policy(visit: Visit, name: str, supposed: Document | None = None) -> Response:
-    service, line = visit.service, lineage(visit, "policy", name)
-    nothing, _ = review.suppose(service, visit.key, {"policy": name})
+@page("GET", "/ui/policies/<name>", Permission.READ_ALL)
+def policy(visit: Visit, name: str, supposed: Supposed | None = None) -> Response:
+    service, line = visit.service, lineage(visit, versions.get_policy, name)
+    nothing = evaluate(service, visit.key, EvaluationRequest(policy=name)).evidence
     return visit.page(
         "policy.html",
         line=line,
         shown=line.shown,
         policy=service.catalog().versions.policy_at(fold(name), line.shown["version"]),
-        tests=sorted(review.next_tests(service, nothing), key=lambda test: test.key),
+        tests=sorted(candidates(service.catalog(), nothing), key=lambda test: test.key),
         prefix=_FINDING,
         supposed=supposed,
     )
 
 
+@page("POST", "/ui/policies/<name>", Permission.READ_ALL)
 def what_if(visit: Visit, name: str) -> Response:
     """Stores nothing. It is posted only because the findings may not fit in an address."""
     service, supposed = visit.service, None
@@ -48,26 +67,25 @@ def what_if(visit: Visit, name: str) -> Response:
             for field, result in visit.typed.items()
             if field.startswith(_FINDING)
         }
-        document = {"policy": name, "findings": findings, "observed_at": format_time(service.now())}
-        if prior := visit.load(WhatIfQuery()).get("prior"):
-            versions.get_version(service, "policy", name)
+        document: dict[str, object] = {
+            "policy": name,
+            "findings": findings,
+            "observed_at": format_time(service.now()),
+        }
+        if prior := visit.load(WhatIfQuery).prior:
+            versions.get_policy(service, name)
             document["prior"] = _own_prior(service.catalog().policy(fold(name)), prior)
         elif "segment" in visit.typed:
             document["segment"] = visit.typed["segment"]
-        evidence, said = review.suppose(service, visit.key, load(EvaluationSchema(), document))
+        evidence = evaluate(service, visit.key, load(EvaluationRequest, document)).evidence
         subject, ends = subject_of(evidence), (evidence.weighing.posterior, evidence.prior.vector)
         after, before = (log_odds_of(end, subject) for end in ends)
-        supposed = {
-            "said": said,
-            "subject": subject,
-            "waterfall": waterfall(evidence, subject, whole=True),
-            "curve": Curve(as_ratio(after - before)),
-            "priors": PRIORS,
-        }
+        chart, curve = waterfall(evidence, subject, whole=True), Curve(as_ratio(after - before))
+        supposed = Supposed(explained(service, evidence), subject, chart, curve)
     return policy(visit, name, supposed)
 
 
-def _own_prior(policy: Policy, probability: float) -> Document:
+def _own_prior(policy: Policy, probability: float) -> PriorDocument:
     """The other hypotheses share the rest as they do in the policy's prior."""
     chances = probabilities_of(with_log_odds(policy.prior.vector, 0, logit(probability)))
     by_name = dict(zip(policy.hypotheses, chances, strict=True))

@@ -2,24 +2,27 @@
 
 from flask import Response
 
+from deciban.actions.access.permissions import Permission
 from deciban.actions.cases import reading
-from deciban.schemas.cases import STATUSES
-from deciban.schemas.problems import Document
+from deciban.actions.cases.replies import CaseView
+from deciban.cases.case_entries import STATUSES
+from deciban.schemas.paging import Page
+from deciban.schemas.requests import fields_of
 from deciban.ui.forms import QueueQuery
+from deciban.ui.pages import page
 from deciban.ui.visits import Visit
 from deciban.weighing.names import fold
 
-_QUERY = QueueQuery()
 
-
+@page("GET", "/ui/", Permission.READ_CASES)
 def queue(visit: Visit) -> Response:
     service, catalog = visit.service, visit.service.catalog()
     # Whoever looks for one case wants it whatever its status.
     status = visit.typed.get("status", "all" if "id_prefix" in visit.typed else "open")
     order = visit.typed.get("order", "probability")
-    found: Document = {"items": [], "next": None}
+    found: Page[CaseView] = {"items": [], "next": None}
     with visit.keeping_refusal():
-        query = visit.load(_QUERY, status=None if status == "all" else status, order=order)
+        query = visit.load(QueueQuery, status=None if status == "all" else status, order=order)
         found = reading.list_cases(service, query)
     policies = [catalog.policy(key) for key in sorted(catalog.policies) if visit.may("READ_ALL")]
     return visit.page(
@@ -33,6 +36,6 @@ def queue(visit: Visit) -> Response:
         statuses=[*STATUSES, "all"],
         policies=[policy.name for policy in policies],
         actions=sorted({action for policy in policies for action in policy.actions}),
-        filtered=visit.typed.keys() & _QUERY.fields.keys() - {"status", "order", "cursor"},
-        any_case=bool(found["items"] or reading.list_cases(service, {"limit": 1})["items"]),
+        filtered=visit.typed.keys() & set(fields_of(QueueQuery)) - {"status", "order", "cursor"},
+        any_case=bool(found["items"] or reading.list_cases(service, QueueQuery(limit=1))["items"]),
     )

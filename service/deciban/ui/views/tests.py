@@ -1,31 +1,38 @@
 """Tests: where their numbers came from, and what they can do."""
 
+from collections.abc import Mapping
+
 from flask import Response
 
+from deciban.actions.access.permissions import Permission
 from deciban.actions.catalog import versions
-from deciban.schemas.queries import PageQuery
+from deciban.explaining.power import ResultWeight
+from deciban.schemas.paging import PageQuery
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.ratios import ratios
 from deciban.ui.forms import WhatIfQuery
+from deciban.ui.pages import page
 from deciban.ui.views.versions import lineage
 from deciban.ui.visits import Visit
 
 _CURVES = 6
 
 
+@page("GET", "/ui/tests", Permission.READ_ALL)
 def tests(visit: Visit) -> Response:
-    found = versions.list_current(visit.service, "test", visit.load(PageQuery()))
+    found = versions.list_tests(visit.service, visit.load(PageQuery))
     return visit.page("tests.html", found=found)
 
 
+@page("GET", "/ui/tests/<id:name>", Permission.READ_ALL)
 def test(visit: Visit, name: str) -> Response:
-    line, catalog = lineage(visit, "test", name), visit.service.catalog()
+    line, catalog = lineage(visit, versions.get_test, name), visit.service.catalog()
     results, power = line.shown["results"], None
     with visit.keeping_refusal():
-        if query := visit.load(WhatIfQuery()):
+        if (query := visit.load(WhatIfQuery)) != WhatIfQuery():
             power = versions.explain_test(visit.service, name, query)
     # A policy's prior mixes the rival hypotheses, so its ratios may differ from the plain ones.
-    drawn = power["results"] if power else results
+    drawn: Mapping[str, ResultWeight] = power["results"] if power else results
     strongest = sorted(drawn, key=lambda result: -abs(drawn[result]["decibans"]))[:_CURVES]
     return visit.page(
         "test.html",

@@ -1,29 +1,33 @@
 """What the pages of a test and of a policy share: the version shown, and how it came about."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from deciban.actions.catalog import versions
-from deciban.schemas.problems import Document
+from deciban.actions.catalog.versions import Version
+from deciban.actions.service import Service
 from deciban.ui.differences import Difference, differences
 from deciban.ui.forms import VersionQuery
 from deciban.ui.visits import Visit
+
+V = TypeVar("V", bound=Version)
 
 _LISTED = 10
 
 
 @dataclass
-class Lineage:
-    shown: Document
+class Lineage(Generic[V]):
+    shown: V
     current: int
-    changes: list[tuple[Document, list[Difference]]]
+    changes: list[tuple[V, list[Difference]]]
     """From the version shown backwards, each with what it changed."""
 
 
-def lineage(visit: Visit, kind: str, name: str) -> Lineage:
-    current = versions.get_version(visit.service, kind, name)["version"]
-    newest = visit.load(VersionQuery()).get("version", current)
+def lineage(visit: Visit, get: Callable[[Service, str, int | None], V], name: str) -> Lineage[V]:
+    current = get(visit.service, name, None)["version"]
+    newest = visit.load(VersionQuery).version or current
     found = [
-        versions.get_version(visit.service, kind, name, number)
+        get(visit.service, name, number)
         for number in range(newest, max(0, newest - _LISTED - 1), -1)
     ]
     changes = [

@@ -6,22 +6,21 @@ import sqlalchemy as sa
 
 from deciban.audit.replay import Versions
 from deciban.cases.case import Case
-from deciban.storage import case_rows, rows
+from deciban.schemas.cases import ReportFilter
+from deciban.storage import case_rows
+from deciban.storage.cases import by_key
 from deciban.storage.reports import StoredReport, matching
 from deciban.storage.tables import cases, reports
-
-_CASES = sa.select(*case_rows.COLUMNS).where(rows.matching(cases.c.key), cases.c.id.is_not(None))
 
 
 def with_reports(
     connection: sa.Connection, versions: Versions, keys: Sequence[int]
 ) -> list[tuple[Case, list[StoredReport]]]:
     """Newest first, each with its reports in order of arrival, the expired ones included."""
-    by_case = matching(connection, keys, {})
-    found = connection.execute(_CASES, rows.packed([(key,) for key in keys])).all()
+    by_case = matching(connection, keys, ReportFilter())
     return [
-        (case_rows.restore(row, versions), by_case.get(row[0], []))
-        for row in sorted(found, key=lambda row: -row[0])
+        (case_rows.case_in(row, versions), by_case.get(row.key, []))
+        for row in sorted(by_key(connection, keys), key=lambda row: -row.key)
     ]
 
 

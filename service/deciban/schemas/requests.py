@@ -1,0 +1,85 @@
+"""Requests: each is one class, which gives mypy its fields and marshmallow its schema."""
+
+from collections.abc import Collection
+from copy import copy
+from dataclasses import MISSING, dataclass
+from dataclasses import fields as dataclass_fields
+from functools import lru_cache
+from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_type_hints
+
+from marshmallow import Schema, ValidationError, fields, missing, post_load
+
+from deciban.schemas.fields import DOCUMENT_SCHEMAS, Strict
+from deciban.schemas.problems import as_problem
+
+T = TypeVar("T")
+
+_schemas: dict[type, Schema] = {}
+
+
+@dataclass_transform(kw_only_default=True)
+class Request:
+    """A dataclass. Callers may send each field that is `Annotated` with a marshmallow field.
+
+    One with no default is required. `__post_init__` may raise a ValidationError about several.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(kw_only=True)(cls)
+
+
+class NoParameters(Request):
+    pass
+
+
+def schema_of(kind: type) -> Schema:
+    """For a request, or for a document that a schema says it `loads`."""
+    if kind not in _schemas:
+        _schemas[kind] = _declare(kind)()
+    return _schemas[kind]
+
+
+def _declare(kind: type) -> type[Schema]:
+    if not issubclass(kind, Request):
+        return DOCUMENT_SCHEMAS[kind]
+    declared, hints = {}, get_type_hints(kind, include_extras=True)
+    for one in dataclass_fields(cast(Any, kind)):
+        for stated in get_args(hints[one.name])[1:]:
+            if isinstance(stated, fields.Field):
+                field = declared[one.name] = copy(stated)
+                field.required = one.default is MISSING and one.default_factory is MISSING
+                if isinstance(one.default, int | str):
+                    field.metadata = {**field.metadata, "default": one.default}
+
+    @post_load
+    def build(_schema: Schema, loaded: dict[str, object], **_: object) -> object:
+        return kind(**loaded)
+
+    return type(kind.__name__, (Strict,), {**declared, "_build": build})
+
+
+def load(kind: type[T], data: object) -> T:
+    """Raises a Problem that names each field at fault."""
+    schema = schema_of(kind)
+    try:
+        if isinstance(data, dict) and data.keys() <= schema.fields.keys():
+            return cast(T, _narrowed(schema, frozenset(data)).load(data))
+        return cast(T, schema.load(cast(Any, data)))
+    except ValidationError as error:
+        raise as_problem(error, schema) from None
+
+
+def fields_of(kind: type) -> Collection[str]:
+    """Those that callers may send."""
+    return schema_of(kind).fields.keys()
+
+
+@lru_cache(maxsize=256)
+def _narrowed(schema: Schema, sent: frozenset[str]) -> Schema:
+    """Without the optional fields that were not sent, which take marshmallow half its time."""
+    needed = [
+        name
+        for name, field in schema.fields.items()
+        if name in sent or field.required or field.load_default is not missing
+    ]
+    return type(schema)(only=needed)

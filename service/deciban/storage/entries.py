@@ -1,0 +1,59 @@
+"""Writing entries, and reading them by chain."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from deciban.cases.case_entries import AnyCaseEntry
+from deciban.cases.chain import Chain, parse_case_entry
+from deciban.storage import rows
+from deciban.storage.tables import entries, log
+
+
+class Place(NamedTuple):
+    case_key: int
+    seq: int
+
+
+class EntryRow(NamedTuple):
+    case_key: int
+    seq: int
+    entry: str
+    private: str | None
+
+
+class Positioned(NamedTuple):
+    entry: AnyCaseEntry
+    position: int | None
+    """In the log, once it is sealed."""
+
+
+_AT = entries.select().where(rows.matching(entries.c.case_key, entries.c.seq))
+_FROM = (
+    sa.select(entries.c.entry, entries.c.private, log.c.position)
+    .outerjoin(log, (log.c.case_key == entries.c.case_key) & (log.c.seq == entries.c.seq))
+    .where(entries.c.case_key == sa.bindparam("key"), entries.c.seq >= sa.bindparam("first"))
+    .order_by(entries.c.seq)
+    .limit(sa.bindparam("limit"))
+)
+
+
+def rows_of(case_key: int, chain: Chain) -> list[EntryRow]:
+    return [EntryRow(case_key, e.seq, e.text, e.private_text) for e in chain.written]
+
+
+def starting_at(connection: sa.Connection, key: int, first: int, limit: int) -> list[Positioned]:
+    found = connection.execute(_FROM, {"key": key, "first": first, "limit": limit}).all()
+    return [Positioned(parse_case_entry(r.entry, r.private), r.position) for r in found]
+
+
+def at(connection: sa.Connection, places: Collection[Place]) -> dict[Place, AnyCaseEntry]:
+    found = connection.execute(_AT, rows.packed(places)) if places else ()
+    return {Place(r.case_key, r.seq): parse_case_entry(r.entry, r.private) for r in found}
+
+
+def each(connection: sa.Connection, key: int, first: int = 1) -> Iterator[AnyCaseEntry]:
+    while found := starting_at(connection, key, first, 200):
+        yield from (one.entry for one in found)
+        first += len(found)
