@@ -72,18 +72,12 @@ class Text(fields.String):
         return checked_text(value, limits.TEXT_LENGTH, _NOT_IN_TEXT)
 
 
-class _Plain(fields.String):
-    def _validate(self, value: Any) -> None:
-        if self.validators:  # marshmallow builds a validator for every value, even out of none
-            super()._validate(value)
-
-
-class Name(_Plain):
+class Name(fields.String):
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> str:
         return checked_name(value)
 
 
-class Id(_Plain):
+class Id(fields.String):
     """A caller's own identifier, kept exactly, that has to work inside a URL's path."""
 
     def __init__(self, *, routes: Collection[str] = (), slashes: bool = True, **kwargs: Any):

@@ -1,13 +1,13 @@
 """Requests: each is one class, which gives mypy its fields and marshmallow its schema."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 from dataclasses import MISSING, dataclass
 from dataclasses import fields as dataclass_fields
-from functools import lru_cache
 from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_type_hints
 
-from marshmallow import Schema, ValidationError, fields, missing, post_load
+from marshmallow import Schema, ValidationError, fields, post_load
 
 from deciban.schemas.fields import DOCUMENT_SCHEMAS, Strict
 from deciban.schemas.problems import as_problem
@@ -61,9 +61,13 @@ def _declare(kind: type) -> type[Schema]:
 def load(kind: type[T], data: object) -> T:
     """Raises a Problem that names each field at fault."""
     schema = schema_of(kind)
+    if isinstance(data, dict) and issubclass(kind, Request):
+        # A schema spends most of its time on fields that were not sent, so ask only those that
+        # were. Anything wrong, unknown or missing is left to the schema, which says what.
+        with suppress(ValidationError, KeyError, TypeError):
+            known = schema.fields
+            return kind(**{name: known[name].deserialize(sent) for name, sent in data.items()})
     try:
-        if isinstance(data, dict) and data.keys() <= schema.fields.keys():
-            return cast(T, _narrowed(schema, frozenset(data)).load(data))
         return cast(T, schema.load(cast(Any, data)))
     except ValidationError as error:
         raise as_problem(error, schema) from None
@@ -72,14 +76,3 @@ def load(kind: type[T], data: object) -> T:
 def fields_of(kind: type) -> Collection[str]:
     """Those that callers may send."""
     return schema_of(kind).fields.keys()
-
-
-@lru_cache(maxsize=256)
-def _narrowed(schema: Schema, sent: frozenset[str]) -> Schema:
-    """Without the optional fields that were not sent, which take marshmallow half its time."""
-    needed = [
-        name
-        for name, field in schema.fields.items()
-        if name in sent or field.required or field.load_default is not missing
-    ]
-    return type(schema)(only=needed)

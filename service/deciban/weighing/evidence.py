@@ -60,8 +60,8 @@ class Evidence:
             self.observations.setdefault(observation.test, []).append(observation)
         self._tallies: dict[str, Tally] = {}
         self._weighing: Weighing | None = None
-        for key in self.observations:
-            self._retally(key)
+        for key, known in self.observations.items():
+            self._put(self._tallies, tests[key], known)
         self._put_in_order()
 
     @property
@@ -152,7 +152,9 @@ class Evidence:
 
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
         if known:
-            tallies[test.key] = tally_of(self.rules, test, standing(test, known))
+            tallies[test.key] = tally_of(
+                self.rules, test, standing(test, known) if test.latest_wins else known
+            )
         elif test.key in self.policy.if_absent:
             assumed = assumption(test.key, self.policy.if_absent[test.key])
             tallies[test.key] = tally_of(self.rules, test, [assumed])

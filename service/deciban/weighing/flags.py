@@ -46,14 +46,13 @@ def flags_on(
 def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label]) -> set[FlagKind]:
     """Every kind of flag on a standing report. It stops looking for a kind once it is found."""
     kinds: set[FlagKind] = set()
-    heard: set[Label] = set()
-    heard_again: set[Label] = set()
+    by_source: dict[Label, list[tuple[Tally, int]]] = {}
     for key, tally in weighing.tallies.items():
         if len(tally.observations) > 1:
             kinds.update([flag.kind for flags in _within_test(tally).values() for flag in flags])
         for index, ours in enumerate(tally.observations):
             for source in ours.sources:
-                (heard_again if source in heard else heard).add(source)
+                by_source.setdefault(source, []).append((tally, index))
             if ours.reports > 1:
                 kinds.add("duplicate")
             if key in weighing.learned:
@@ -67,13 +66,10 @@ def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label
                 "conditional" not in kinds and _conditional(ours, tally, weighing)
             ):
                 kinds.add("conditional")
-    if heard_again and any(
-        _shared_source(tally, index, policy, weighing, independent)
-        for tally in weighing.tallies.values()
-        for index, ours in enumerate(tally.observations)
-        if not heard_again.isdisjoint(ours.sources)
-    ):
-        kinds.add("shared_source")
+    for shared in by_source.values():
+        for tally, index in reversed(shared) if len(shared) > 1 else ():
+            if _shared_source(tally, index, policy, weighing, independent):
+                return kinds | {"shared_source"}
     return kinds
 
 

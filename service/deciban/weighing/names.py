@@ -1,11 +1,13 @@
 """How names of tests, results, sources and origins are compared."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 from deciban.weighing.odds import Vector
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """The key under which a name matches, whatever its case, Unicode form or outer spaces."""
     return normalize("NFKC", normalize("NFKC", name).casefold()).strip()

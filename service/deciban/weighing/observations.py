@@ -61,8 +61,6 @@ def observe(test: Test, known: list[Observation], report: Report) -> Observation
 
 def standing(test: Test, known: Sequence[Observation]) -> Sequence[Observation]:
     """Under `latest_wins`, each origin's latest; on a tie, the one that says least."""
-    if not test.latest_wins:
-        return known
 
     def precedence(observation: Observation) -> tuple[int, float, str]:
         weight = test.results[observation.result].weight
