@@ -1,16 +1,28 @@
 """Settings, all from the environment. Each is listed in docs/operating.md."""
 
+import os
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
-
-from environs import Env
 
 MOST_WORKERS = 256
 
 
 class SetupError(Exception):
     """The service cannot start as it is set up. The message says what to do."""
+
+
+def read_key_file(path: Path) -> str:
+    """A key or a checkpoint. The refusal quotes none of it, since it may be secret."""
+    try:
+        return path.read_text("utf-8-sig").strip()
+    except OSError as error:
+        raise SetupError(f"{path}: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        raise SetupError(
+            f"{path} is not UTF-8 text ({error.reason}). If a Windows program saved it as utf-16 "
+            "or cp1252, save it again as UTF-8."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -24,13 +36,12 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> "Settings":
-        env = Env()
-        data_home = Path(env.str("XDG_DATA_HOME", "") or "~/.local/share")
-        data_dir = Path(env.str("DECIBAN_DATA_DIR", "") or data_home / "deciban")
-        log_level = env.str("DECIBAN_LOG_LEVEL", "").lower() or "info"
+        data_home = Path(os.getenv("XDG_DATA_HOME", "") or "~/.local/share")
+        data_dir = Path(os.getenv("DECIBAN_DATA_DIR", "") or data_home / "deciban")
+        log_level = os.getenv("DECIBAN_LOG_LEVEL", "").lower() or "info"
         if log_level not in ("debug", "info", "warning", "error"):
             raise SetupError("Set DECIBAN_LOG_LEVEL to debug, info, warning or error.")
-        networks = env.str("DECIBAN_WEBHOOK_ALLOW", "").replace(",", " ").split()
+        networks = os.getenv("DECIBAN_WEBHOOK_ALLOW", "").replace(",", " ").split()
         try:
             allow = tuple(map(ip_network, networks))
         except ValueError as error:
@@ -39,9 +50,9 @@ class Settings:
             ) from None
         return cls(
             data_dir=data_dir.expanduser().absolute(),
-            database_url=env.str("DECIBAN_DATABASE_URL", "").strip() or None,
-            admin_key=env.str("DECIBAN_ADMIN_KEY", "").strip() or None,
-            signing_key=env.str("DECIBAN_SIGNING_KEY", "").strip() or None,
+            database_url=os.getenv("DECIBAN_DATABASE_URL", "").strip() or None,
+            admin_key=os.getenv("DECIBAN_ADMIN_KEY", "").strip() or None,
+            signing_key=os.getenv("DECIBAN_SIGNING_KEY", "").strip() or None,
             webhook_allow=allow,
             log_level=log_level,
         )

@@ -88,7 +88,8 @@ def test_the_same_data_saved_another_way_adds_nothing(added, deciban, tmp_path, 
     european = (
         "Log\n\nBORE;Velocity;Case;Source;Observed At\n10,25;POSITIVE;@;müller;24.03.2026 10:00"
     )
-    assert added(european, "--timezone", "Europe/Berlin", encoding="cp1252") == 0
+    options = "--timezone", "Europe/Berlin", "--encoding", "cp1252"
+    assert added(european, *options, encoding="cp1252") == 0
     book = openpyxl.Workbook()
     book.active.append(["case", "velocity", "bore", "source", "observed_at"])
     book.active.append([case, "positive", 10.25, "Müller", datetime(2026, 3, 24, 9)])

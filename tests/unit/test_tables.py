@@ -1,6 +1,7 @@
 """A table as people really save it reads like a clean one, or is refused with the cause."""
 
 import random
+import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
@@ -55,8 +56,11 @@ def column(table, kind, *cells, delimiter="\t", **dialect):
 SAVED = {
     "clean": CLEAN,
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows encoding": EUROPEAN.replace("\n", "\r\n").encode("cp1252"),
-    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "Windows line ends": EUROPEAN.replace("\n", "\r\n"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "all quoted": re.sub(r"[^;\n]+", r'"\g<0>"', EUROPEAN),
+    "title that reads as a header": f"Bore, case\n{EUROPEAN}",
     "old Mac line ends": CLEAN.replace("\n", "\r"),
     "accents apart": CLEAN.replace("é", "e\u0301"),
     "title": f"Gauge log, line 2, March\n\n{EUROPEAN};;\n\n",
@@ -75,21 +79,27 @@ def test_every_way_of_saving_gives_the_same_rows(table, content):
     assert contents(table(content)) == ROWS
 
 
-def test_an_accent_far_down_still_decides_the_encoding(table):
-    content = "case,source\n" + "1,gateway\n" * 30_000 + "2,Prüfstand Größe\n"
-    *_, last = table(content.encode("cp1252"))
-    assert last.text("source") == "Prüfstand Größe"
+def test_an_undecodable_byte_far_down_is_shown(table):
+    content = "case,source\n" + "1,gateway\n" * 30_000 + "2,Prüfstand\n"
+    with pytest.raises(TableError, match=r"not utf-8 text .*2,Pr\\xfcfstand"):
+        list(table(content.encode("cp1252")))
 
 
-@pytest.mark.parametrize("word", ["Città", "Château", "£5", "Señor", "Øre", "Çelik", "½"])
-def test_one_western_word_is_not_read_in_another_code_page(table, word):
-    (row,) = table(f"case,source\n1,{word}\n".encode("cp1252"))
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *((word, "cp1252") for word in ["Città", "Château", "£5", "Señor", "Øre", "Çelik", "½"]),
+        ("Łódź", "cp1250"),
+        ("Иванов-1", "cp1251"),
+        ("café", "utf-16"),
+    ],
+)
+def test_another_encoding_is_refused_until_it_is_named(table, word, encoding):
+    content = f"case,source\n1,{word}\n".encode(encoding)
+    with pytest.raises(TableError, match=r"--encoding cp1252.*--encoding utf-16"):
+        list(table(content))
+    (row,) = table(content, encoding=encoding)
     assert row.text("source") == word
-
-
-def test_another_code_page_is_read_when_it_is_named(table):
-    (row,) = table("case,source\n1,Łódź\n".encode("cp1250"), encoding="cp1250")
-    assert row.text("source") == "Łódź"
 
 
 def test_a_cell_keeps_every_line(table):
@@ -212,6 +222,7 @@ def test_a_doubtful_cell_is_refused_by_row_column_and_cause(table, kind, cells, 
         ("case,x\n1,a\n2,10,5\n3,b\n", "Row 3 has '5' in column 3"),
         ('case,x\n1,"a\n2,b\n', "Row 2 .* unclosed quote"),
         ('{"case": 1, "x": 2}\n{"case": \n', "Row 2 is not a whole JSON object"),
+        ('// March\n{"case": 1, "x": 2}\n', "Row 1 is not a whole JSON object"),
         ('[{"case": 1}]', "one JSON array"),
         (b"PK\x03\x04 cut short", "as a spreadsheet"),
         pytest.param("case,x\n" + "a" * 2_000_000, "Line 2 has 1,000,000", id="endless line"),
@@ -233,17 +244,19 @@ def test_any_bytes_give_rows_or_a_clear_error(table, workbook):
     chance = random.Random(5)
     dated = "case;x;y\n1;31/01/2026 10:00 +01:00;1.234,5\n2;1 Feb 2026 1:00 PM;0001-01-01\n"
     book = workbook(Data=[["case", "x"], [1, datetime(2026, 3, 4)]])
-    seeds = [book, *(text.encode() for text in (dated, dated, SAVED["JSON Lines"]))]
-    seeds += [SAVED["Unicode text"], SAVED["Windows encoding"]]
+    texts = [(text, "utf-8") for text in (dated, dated, SAVED["JSON Lines"])]
+    texts += [(SAVED["tabs"], "utf-16"), (SAVED["Windows line ends"], "cp1252")]
+    seeds = [(book, "utf-8"), *((text.encode(encoding), encoding) for text, encoding in texts)]
     read = refused = 0
     for _ in range(400):
-        content = bytearray(chance.choice(seeds))
+        seed, encoding = chance.choice(seeds)
+        content = bytearray(seed)
         for _ in range(chance.randint(1, 4)):
             at = chance.randrange(len(content) + 1)
             noise = chance.choice([chance.randbytes(2), bytes(chance.sample(b'09:+-.,;"e{\n', 2))])
             content[at : at + chance.randint(0, 3)] = noise
         try:
-            for row in table(bytes(content), timezone=BERLIN):
+            for row in table(bytes(content), encoding=encoding, timezone=BERLIN):
                 for name in row.filled:
                     for reading in (row.text, row.id, row.number, row.time):
                         with suppress(TableError):

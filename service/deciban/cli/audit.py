@@ -14,6 +14,7 @@ from deciban.audit.verifier import Verdict, VerificationError, verify
 from deciban.cli.console import Failure, connected, say, terminal
 from deciban.client import Client
 from deciban.explaining.wording import counted
+from deciban.settings import SetupError, read_key_file
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _LONGEST_LINE = 128 << 20
@@ -144,7 +145,10 @@ def _failing() -> Iterator[None]:
 def _text(value: str) -> str:
     # os.path, since pathlib raises on text that is too long to be a path.
     if os.path.isfile(value):  # noqa: PTH113
-        return Path(value).read_text("utf-8-sig", errors="replace")
+        try:
+            return read_key_file(Path(value))
+        except SetupError as error:
+            raise Failure(str(error)) from None
     return value
 
 

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import yaml
 
 from deciban.cli.console import Failure
+from deciban.cli.text_files import undecodable
 
 # YAML 1.2. PyYAML's own 1.1 takes the hypotheses `yes` and `no` for booleans, 1e-3 for text, 010
 # for eight and 2026-09-30 for a date.
@@ -40,18 +41,20 @@ class Loader(yaml.SafeLoader):
 
 
 class YamlFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, encoding: str = "utf-8") -> None:
         self._path = path
         try:
-            loader = Loader(path.read_bytes())
+            loader = Loader(path.read_text(encoding))
             self._root = loader.get_single_node()
             document = self._root and loader.construct_document(self._root)
+        except UnicodeError as error:
+            raise Failure(undecodable(path, encoding, error)) from None
         except yaml.MarkedYAMLError as error:
             line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
             cause = ", ".join(filter(None, [error.context, error.problem]))
             raise Failure(f"{path}{line}: {cause}.") from None
         except (yaml.YAMLError, OSError, ValueError, RecursionError) as error:
-            raise Failure(f"Cannot read {path} as YAML in UTF-8: {error}") from None
+            raise Failure(f"Cannot read {path} as YAML in {encoding}: {error}") from None
         if not isinstance(document, dict):
             raise Failure(f"{path} must hold `tests:` or `policies:`, each by name.")
         self.document: dict[str, object] = {

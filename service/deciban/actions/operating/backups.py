@@ -15,7 +15,7 @@ from deciban.actions.operating.setup import (
 from deciban.actions.service import Service
 from deciban.actions.trail import reading as trail
 from deciban.audit.checkpoints import NoteError, SigningKey
-from deciban.settings import SetupError
+from deciban.settings import SetupError, read_key_file
 
 
 def back_up(service: Service, folder: Path) -> None:
@@ -30,7 +30,7 @@ def back_up(service: Service, folder: Path) -> None:
     try:
         service.database.dump(draft / service.database.backup_file)
         if (admin := service.settings.data_dir / ADMIN_KEY_FILE).exists():
-            write_secret(draft / ADMIN_KEY_FILE, admin.read_text().strip())
+            write_secret(draft / ADMIN_KEY_FILE, read_key_file(admin))
         write_secret(draft / SIGNING_KEY_FILE, key.secret())
         draft.replace(folder)
     finally:
@@ -48,12 +48,12 @@ def restore(service: Service, folder: Path) -> None:
     if not database.is_empty():
         raise SetupError("The database is not empty. Restore into a new one, then switch over.")
     secrets = {
-        data_dir / name: (folder / name).read_text(errors="replace").strip()
+        data_dir / name: read_key_file(folder / name)
         for name in (SIGNING_KEY_FILE, ADMIN_KEY_FILE)
         if (folder / name).exists()
     }
     for path, secret in secrets.items():
-        if path.exists() and path.read_text().strip() != secret:
+        if path.exists() and read_key_file(path) != secret:
             raise SetupError(f"{path} holds another key. Use a new DECIBAN_DATA_DIR.")
     try:
         verifier = str(SigningKey.parse(secrets[data_dir / SIGNING_KEY_FILE]).verifier)

@@ -1,7 +1,6 @@
 """What a user can tell the reader about a table, and the error that asks them to."""
 
 import functools
-import io
 import re
 import unicodedata
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from zoneinfo import ZoneInfo
 import click
 
 from deciban.cli.console import Failure
+from deciban.cli.text_files import encoding_option
 
 
 class TableError(Failure):
@@ -25,10 +25,10 @@ class TableError(Failure):
 
 @dataclass(frozen=True)
 class Dialect:
-    """Each field is one command-line option. Left out, it is taken from the file."""
+    """Each field is one command-line option. One that is None is taken from the file."""
 
     sheet: str | None = None
-    encoding: str | None = None
+    encoding: str = "utf-8"
     delimiter: str | None = None
     decimal: str | None = None
     date_order: str | None = None
@@ -55,13 +55,6 @@ def table_options(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda done, option: option(done), reversed(_OPTIONS), with_dialect)
 
 
-def _encoding(name: str) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(), name).encoding
-    except LookupError:
-        raise ValueError(f"{name!r} is not an encoding; try utf-8 or cp1252") from None
-
-
 def _delimiter(text: str) -> str:
     character = "\t" if text in ("tab", r"\t") else text
     if len(character) != 1 or character in '"\r\n':
@@ -85,7 +78,7 @@ def _renaming(text: str) -> tuple[str, str]:
 
 _OPTIONS: list[Callable[[Any], Any]] = [
     click.option("--sheet", metavar="NAME", help="The sheet to read, if several hold cases."),
-    click.option("--encoding", type=_encoding, metavar="NAME", help="Such as cp1252."),
+    encoding_option,
     click.option("--delimiter", type=_delimiter, metavar="CHAR", help="What separates the cells."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option(

@@ -11,17 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import chardet
-import clevercsv
 import python_calamine as calamine
 
 from deciban.cli.tables.dialect import Dialect, TableError
+from deciban.cli.text_files import undecodable
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX, XLS
-# A few letters cannot tell Windows code pages apart, and a guess that changed as a file grew would
-# change its ids. So any but the Western one must be named.
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-SAMPLE_LINES = 50
+DELIMITERS = ",;\t|"
 LONGEST_LINE = 1_000_000
 # The usual decimal mark beside each delimiter. Tabs and bars go with either.
 DECIMAL_MARKS = {",": ".", ";": ","}
@@ -39,27 +35,38 @@ class Sheet:
     decimal: str | None = None
 
 
-def sheets(path: Path, dialect: Dialect) -> list[Sheet]:
-    """Tell the kind of file by its content, since exports are often misnamed."""
+def sheets(path: Path, dialect: Dialect, header_width: Callable[[Sheet], int]) -> list[Sheet]:
+    """Tell the kind of file by its content, since exports are often misnamed.
+
+    Text is split at the delimiter that gives the widest header. The rows cannot say, since
+    decimal commas are as regular as delimiters.
+    """
     with _reading(path):
         if path.exists() and not path.is_file():
             raise TableError(f"{path} is not a regular file. Save the table to one first.")
         with path.open("rb") as file:
             if file.read(4) in WORKBOOK_SIGNATURES:
                 return _workbook_sheets(path)
-        encoding = dialect.encoding or _encoding(path)
-        lines = partial(_lines, path, encoding)
-        sample = "".join(line[:2000] for line in islice(filter(str.strip, lines()), SAMPLE_LINES))
-    if not sample:
+    lines = partial(_lines, path, dialect.encoding)
+    start = "".join(islice(filter(str.strip, lines()), 2))
+    if not start:
         raise TableError(f"{path} is empty.")
-    if re.match(r"\s*\[\s*[{\]]", sample):
+    if re.match(r"\s*\[\s*[{\]]", start):
         raise TableError(f"{path} is one JSON array. Write one object a line, as jq -c '.[]' does.")
-    if sample.lstrip().startswith("{"):
-        return [Sheet(partial(_json_records, lines), f"JSON Lines in {encoding}", decimal=".")]
-    delimiter = dialect.delimiter or _delimiter(sample)
-    form = f"text in {encoding}, split at {delimiter!r}"
-    records = partial(_csv_records, lines, delimiter)
-    return [Sheet(records, form, decimal=DECIMAL_MARKS.get(delimiter))]
+    # Also below a comment or a code fence, so that the error names that line and not the CSV.
+    if start.lstrip().startswith("{") or re.search(r'^\{".*\}\s*$', start, re.M):
+        form = f"JSON Lines in {dialect.encoding}"
+        return [Sheet(partial(_json_records, lines), form, decimal=".")]
+    splits = (
+        Sheet(
+            partial(_csv_records, lines, delimiter),
+            f"text in {dialect.encoding}, split at {delimiter!r}",
+            decimal=DECIMAL_MARKS.get(delimiter),
+        )
+        # With no header under any, the commonest is the one to name in the error.
+        for delimiter in dialect.delimiter or sorted(DELIMITERS, key=start.count, reverse=True)
+    )
+    return [max(splits, key=header_width)]
 
 
 @contextmanager
@@ -68,31 +75,17 @@ def _reading(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise TableError(f"Cannot read {path}: {error.strerror or error}.") from None
-    except UnicodeError as error:
-        raise TableError(
-            f"{path} is not text in one encoding ({error}). Save it as UTF-8, or pass --encoding."
-        ) from None
-
-
-def _encoding(path: Path) -> str:
-    with path.open("rb") as file:
-        # ASCII lines say nothing, and the first accent may be a million lines down.
-        lines = iter(partial(file.readline, LONGEST_LINE), b"")
-        sample = b"".join(islice((line for line in lines if not line.isascii()), SAMPLE_LINES))
-    return chardet.detect(sample, include_encodings=ENCODINGS)["encoding"] or "utf-8"
-
-
-def _delimiter(sample: str) -> str:
-    found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=",;\t|")
-    return (found and found.delimiter) or ","
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
-    with _reading(path), path.open(encoding=encoding, newline="") as file:
-        for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
-            if len(line) == LONGEST_LINE:
-                raise TableError(f"Line {number} has {LONGEST_LINE:,} characters or more.")
-            yield line.lstrip("\ufeff")  # joined files have a mark at each joint
+    try:
+        with _reading(path), path.open(encoding=encoding, newline="") as file:
+            for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+                if len(line) == LONGEST_LINE:
+                    raise TableError(f"Line {number} has {LONGEST_LINE:,} characters or more.")
+                yield line.lstrip("\ufeff")  # joined files have a mark at each joint
+    except UnicodeError as error:
+        raise TableError(undecodable(path, encoding, error)) from None
 
 
 def _csv_records(lines: Callable[[], Iterator[str]], delimiter: str) -> Records:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from deciban.cli.tables import cells
+from deciban.cli.tables import cells, times
 from deciban.cli.tables.dialect import Dialect, TableError, column_key
 from deciban.cli.tables.formats import Sheet, sheets
 
@@ -78,7 +78,7 @@ class Table:
         return self._settled[column, readings]
 
     def _find_header(self, path: Path) -> tuple[Sheet, int, list[str]]:
-        candidates = sheets(path, self.dialect)
+        candidates = sheets(path, self.dialect, self._header_width)
         if (wanted := self.dialect.sheet) is not None:
             names = [sheet.name for sheet in candidates if sheet.name]
             candidates = [
@@ -95,7 +95,7 @@ class Table:
             raise TableError(
                 f"Found no header with a 'case' column and at least one other in {path} (read as "
                 f"{forms}). If the column has another name, pass --rename 'Order No=case'; if the "
-                "cells are split wrongly, pass --delimiter."
+                "cells are split or decoded wrongly, pass --delimiter or --encoding."
             )
         return found[0]
 
@@ -106,6 +106,13 @@ class Table:
             if "case" in names and len(names) > 1:
                 return sheet, number, header
         return None
+
+    def _header_width(self, sheet: Sheet) -> int:
+        with suppress(TableError):  # A wrong delimiter can put quotes out of place.
+            if found := self._header_of(sheet):
+                _, _, header = found
+                return len(header)
+        return 0
 
     def _name(self, heading: str) -> str:
         name = self._renamed.get(column_key(heading), heading)
@@ -199,16 +206,17 @@ class Row:
         """The moment in UTC. A date alone means the start of that day."""
         if not (text := self.text(column)) or column is None:
             return None
+        dialect = self.table.dialect
         try:
-            moment = cells.parse_time(self._with_iso_date(column, text))
-            return cells.in_utc(moment, self.table.dialect.timezone)
+            moment = times.parse_time(self._with_iso_date(column, text), dialect.date_order)
+            return times.in_utc(moment, dialect.timezone)
         except OverflowError:
             raise self._refusal(column, "is outside the calendar") from None
         except ValueError as error:
             raise self._refusal(column, str(error)) from None
 
     def _with_iso_date(self, column: str, text: str) -> str:
-        readings = cells.date_readings(text)
+        readings = times.date_readings(text)
         order = self.table.dialect.date_order
         if not readings:
             return text
@@ -220,7 +228,7 @@ class Row:
             return readings[order]
         if len(set(readings.values())) == 1:
             return next(iter(readings.values()))
-        if len(orders := self.table.settled(column, cells.date_readings)) == 1:
+        if len(orders := self.table.settled(column, times.date_readings)) == 1:
             return readings[min(orders)]
         choices = " or ".join(f"--date-order {key} ({iso[:10]})" for key, iso in readings.items())
         raise ValueError(f"is an ambiguous date; pass {choices}")
