@@ -4,7 +4,7 @@ COPY pyproject.toml constraints.txt README.md ./
 COPY migrations migrations
 COPY service service
 RUN python -m venv /opt/deciban \
-    && /opt/deciban/bin/pip install --no-cache-dir --constraint constraints.txt .
+    && /opt/deciban/bin/pip install --no-cache-dir --only-binary :all: --constraint constraints.txt .
 
 FROM python:3.13-slim
 # The client programs are for `deciban backup` and `deciban restore`.

@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+# Wheels only, so that no dependency comes to need a compiler unnoticed.
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt \
+	--only-binary :all:
 
 .PHONY: run install test lint stress bench bench-learning openapi
 

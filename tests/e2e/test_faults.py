@@ -15,9 +15,9 @@ from random import Random
 from threading import Event
 
 import psycopg
-import pysqlite3
 import pytest
 import requests
+import sqlcipher3
 
 from tests.conftest import require
 from tests.support import postgres
@@ -149,7 +149,7 @@ def test_a_locked_database_gives_503_then_recovery(server, database_url):
     if database_url:
         holder, lock = psycopg.connect(database_url), "LOCK TABLE cases IN EXCLUSIVE MODE"
     else:
-        holder, lock = pysqlite3.connect(server.data_dir / "deciban.db"), "BEGIN IMMEDIATE"
+        holder, lock = sqlcipher3.connect(server.data_dir / "deciban.db"), "BEGIN IMMEDIATE"
     with closing(holder), ThreadPoolExecutor(2) as pool:
         holder.execute(lock)
         calls = [pool.submit(server.send, *c) for c in [("POST", PATH, REPORT), ("GET", "/readyz")]]

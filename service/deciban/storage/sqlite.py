@@ -9,12 +9,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-# Python's own SQLite is often old enough to have a WAL bug with several writing processes.
-import pysqlite3.dbapi2
 import sqlalchemy as sa
+
+# Python's own SQLite is often too old. Given no key, this is a recent one, with ordinary files.
+from sqlcipher3 import dbapi2 as driver
 
 from deciban.settings import SetupError
 from deciban.storage.database import PATIENCE, Database, Unavailable
+
+# Before this, processes that write at once can corrupt a database: sqlite.org/wal.html#walresetbug.
+# Older lines have that fix from 3.44.6 and 3.50.7, but no `jsonb_each`.
+_OLDEST = (3, 51, 3)
 
 _PRAGMAS = (
     f"busy_timeout = {PATIENCE * 500}",
@@ -30,6 +35,12 @@ class SQLite(Database):
     backup_file = "deciban.db"
 
     def __init__(self, path: Path) -> None:
+        if driver.sqlite_version_info < _OLDEST:
+            raise SetupError(
+                f"The installed sqlcipher3 has SQLite {driver.sqlite_version}, which can corrupt a "
+                f"database. Deciban needs {'.'.join(map(str, _OLDEST))} or later. Run `pip install "
+                "--force-reinstall --only-binary :all: sqlcipher3`, or use PostgreSQL."
+            )
         self.path = path
         self.readers = _engine(path, pool_size=4, cache_kib=2_000)
         self.writers = _engine(path, pool_size=1, cache_kib=16_000)
@@ -117,20 +128,19 @@ class SQLite(Database):
 def _copy(source: Path, target: Path, check: bool = False) -> None:
     """By SQLite's backup interface, in one step, which reads one snapshot and syncs the copy."""
     target.touch(0o600)
-    connect = pysqlite3.dbapi2.connect
     try:
-        with closing(connect(source)) as original, closing(connect(target)) as copy:
+        with closing(driver.connect(source)) as original, closing(driver.connect(target)) as copy:
             if check and original.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise SetupError(f"{source} is damaged. Use another backup.")
             original.backup(copy)
-    except pysqlite3.dbapi2.Error as error:
+    except driver.Error as error:
         raise SetupError(f"{source} could not be copied to {target}: {error}.") from None
 
 
 def _engine(path: Path, pool_size: int, cache_kib: int) -> sa.Engine:
     engine = sa.create_engine(
         sa.URL.create("sqlite", database=str(path)),
-        module=pysqlite3.dbapi2,
+        module=driver,
         connect_args={"isolation_level": None},
         pool_size=pool_size,
         max_overflow=28,
