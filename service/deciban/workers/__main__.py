@@ -8,12 +8,11 @@ from threading import Thread
 
 from deciban.actions.cases.expiry import expire_due
 from deciban.actions.operating.logs import configure_logs
-from deciban.actions.operating.setup import signing_key
 from deciban.actions.service import Service
-from deciban.actions.trail.sealing import Sealer
 from deciban.settings import Settings
 from deciban.workers.jobs import keep_running
 from deciban.workers.proposals import fit_next
+from deciban.workers.sealing import SealingJob
 from deciban.workers.webhooks import Dispatcher
 
 
@@ -21,10 +20,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which then ends us
     service = Service(Settings.from_environment())
     configure_logs(service.settings)
-    key = signing_key(service.settings)
-    assert key, "start-up checked it"
     jobs = {
-        "sealer": (Sealer(service, key).seal, 0.2),
+        "sealer": (SealingJob(service), 0.2),
         "expiry": (partial(expire_due, service), 0.2),
         "webhooks": (Dispatcher(service).dispatch, 0.2),
         "proposals": (partial(fit_next, service), 0.3),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import structlog
 
 from deciban.actions.trail.sealing import SealingError
+from deciban.settings import SetupError
 from deciban.storage.database import UNAVAILABLE, error_code
 
 log = structlog.get_logger()
@@ -30,6 +31,9 @@ def keep_running(
         except SealingError as error:
             log.error("sealing_stopped", reason=str(error))
             time.sleep(5)
+        except SetupError as error:
+            log.error("job_blocked", job=name, reason=str(error))
+            time.sleep(2)
         except Exception:
             log.exception("job_failed", job=name)
             time.sleep(5)

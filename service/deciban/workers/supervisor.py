@@ -22,11 +22,21 @@ def supervise(data_dir: Path) -> None:
 
 
 def _keep_one_running(lock: Path) -> None:
-    with lock.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        while True:
-            command = [sys.executable, "-P", "-m", "deciban.workers"]
-            with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
-                log.info("background_started", pid=process.pid)
-                log.warning("background_ended", status=process.wait())
-            time.sleep(0.2)
+    while True:
+        try:
+            with lock.open("a") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+                while True:
+                    _run_once()
+        except OSError as error:
+            log.error("background_blocked", reason=str(error))
+            time.sleep(2)
+
+
+def _run_once() -> None:
+    command = [sys.executable, "-P", "-m", "deciban.workers"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        log.info("background_started", pid=process.pid)
+        log.warning("background_ended", status=process.wait())
+    # One that failed by itself will again, and each start takes a core for a second.
+    time.sleep(2 if process.returncode > 0 else 0.2)
