@@ -41,7 +41,11 @@ class Server(BaseApplication):  # type: ignore[misc]
             "bind": bind,
             "workers": workers,
             "worker_class": serving.Worker,
-            "pre_fork": serving.assign_slot,
+            "on_starting": serving.on_starting,
+            "pre_fork": serving.pre_fork,
+            "post_fork": serving.post_fork,
+            "post_worker_init": serving.post_worker_init,
+            "child_exit": serving.child_exit,
             "threads": serving.CONNECTIONS,
             "worker_connections": 2 * serving.CONNECTIONS,  # idle ones need no thread
             "keepalive": 75,
