@@ -425,6 +425,11 @@ def _local_file(name: str) -> str | None:
     shared = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
     directory = os.environ.get("DECIBAN_DATA_DIR") or Path(shared, "deciban")
     try:
-        return Path(directory, name).expanduser().read_text().strip()
+        return Path(directory, name).expanduser().read_text("utf-8-sig").strip()
+    except UnicodeDecodeError as error:
+        raise DecibanError(
+            f"{Path(directory, name)} is not UTF-8 text ({error.reason}). If a Windows program "
+            "saved it as utf-16 or cp1252, save it again as UTF-8."
+        ) from None
     except (OSError, RuntimeError):
         return None

@@ -12,6 +12,7 @@ import click
 import yaml
 
 from deciban.cli.console import Failure, connected, json_option, print_json, say
+from deciban.cli.text_files import encoding_option
 from deciban.cli.yaml_file import YamlFile
 from deciban.client import Client, Problem
 from deciban.explaining.wording import counted, model_name
@@ -26,15 +27,18 @@ STYLES = {"+": "green", "-": "red", "@": "dim"}
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check the file and show the difference only.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first. Only a terminal is asked.")
+@encoding_option
 @json_option
 @connected
-def apply(client: Client, file: Path, dry_run: bool, yes: bool, as_json: bool) -> None:
+def apply(
+    client: Client, file: Path, dry_run: bool, yes: bool, encoding: str, as_json: bool
+) -> None:
     """Publish the tests and policies in a YAML file, all or none.
 
     The file has `tests` and `policies`, each by name, with the fields of the API. Each one that
     it names is replaced whole, except that a learned model stays until you write `joint: null`.
     """
-    source = YamlFile(file)
+    source = YamlFile(file, encoding)
     _keep_learned_models(client, source.document)
     if as_json:
         print_json(_send(client, source, dry_run))

@@ -12,7 +12,7 @@ from deciban.audit.checkpoints import NoteError, SigningKey
 from deciban.audit.tree import EMPTY_ROOT
 from deciban.cases.chain import Chain, Stamp
 from deciban.cases.entries import SYSTEM
-from deciban.settings import Settings, SetupError
+from deciban.settings import Settings, SetupError, read_key_file
 from deciban.storage import configuration, log
 from deciban.storage.catalog import Catalog, Key
 from deciban.storage.opening import migrate
@@ -65,7 +65,7 @@ def signing_key(settings: Settings) -> SigningKey | None:
     if not settings.signing_key and not path.exists():
         return None
     try:
-        return SigningKey.parse(settings.signing_key or path.read_text(errors="replace"))
+        return SigningKey.parse(settings.signing_key or read_key_file(path))
     except NoteError as error:
         where = "DECIBAN_SIGNING_KEY" if settings.signing_key else path
         raise SetupError(f"{where}: {error}. `deciban audit keygen` makes one.") from None
@@ -127,7 +127,7 @@ def _drop_revoked_admin_file(service: Service) -> None:
     """Otherwise the start-up message, the commands and backups would all offer a dead key."""
     path = service.settings.data_dir / ADMIN_KEY_FILE
     if path.exists():
-        digest = digest_of(path.read_text(errors="replace").strip())
+        digest = digest_of(read_key_file(path))
         with service.database.read() as connection:
             ever = configuration.all_keys(connection)
         if any(row.digest == digest and row.revoked_at for row in ever):
