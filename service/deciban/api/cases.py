@@ -1,7 +1,7 @@
 """Cases."""
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.cases import explanations, history, lifecycle, opening, reading
+from deciban.actions.cases import explanations, history, lifecycle, lists, opening, reading
 from deciban.actions.cases.explanations import CaseExplanation
 from deciban.actions.cases.history import StepView
 from deciban.actions.cases.lifecycle import DecisionReply, ErasureReply, OutcomeReply
@@ -41,7 +41,7 @@ def open_case(call: Call, body: NewCaseRequest) -> Written[CaseView]:
 @route("GET", "/v1/cases", Permission.READ_CASES)
 def list_cases(call: Call, query: CasesQuery) -> Page[CaseView]:
     """List cases."""
-    return reading.list_cases(call.service, query)
+    return lists.list_cases(call.service, query)
 
 
 @route("GET", CASE, Permission.READ_CASES)

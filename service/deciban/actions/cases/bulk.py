@@ -9,7 +9,7 @@ from deciban.actions.service import Service
 from deciban.cases.case import Case
 from deciban.cases.case_entries import Status
 from deciban.schemas.queries import CaseFilter
-from deciban.storage import cases
+from deciban.storage import case_lists, cases
 from deciban.storage.drafts import Draft
 
 _CHUNK = 250
@@ -76,7 +76,7 @@ def sweep(
     before = None
     while True:
         with service.database.read() as connection:
-            window = cases.keys_in_order(connection, wanted, before, _CHUNK)
+            window = case_lists.keys_in_order(connection, wanted, before, _CHUNK)
         if not window:
             return
         keys, progress, before = narrow(window), Progress(), window[-1]

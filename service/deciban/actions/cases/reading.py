@@ -1,4 +1,4 @@
-"""Reading cases: as they are, as they stood, and in lists."""
+"""Reading a case, as it is or as it stood."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -7,18 +7,17 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from deciban.actions.cases.changing import no_such_case
-from deciban.actions.cases.expiry import expire, expire_due
+from deciban.actions.cases.expiry import expire
 from deciban.actions.cases.replies import CaseView, case_view
 from deciban.actions.service import Service
 from deciban.audit.replay import Replay
 from deciban.cases.case import Case
 from deciban.cases.case_entries import AnyCaseEntry
 from deciban.cases.times import format_time, parse_time
-from deciban.schemas.paging import Page
 from deciban.schemas.problems import Problem
-from deciban.schemas.queries import AsOf, CasesQuery
+from deciban.schemas.queries import AsOf
 from deciban.storage import case_rows, cases, entries
-from deciban.storage.cases import Likelihood, ShownCase
+from deciban.storage.cases import ShownCase
 
 
 @dataclass
@@ -77,21 +76,7 @@ def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterat
 
 def get_case(service: Service, case_id: str, as_of: AsOf | None = None) -> CaseView:
     if as_of is None:
-        return _view(current_row(service, case_id))
+        row = current_row(service, case_id)
+        return case_view(row, row.last)
     with reading(service, case_id, as_of) as then:
         return case_view(case_rows.row_of(then.case), then.last)
-
-
-def list_cases(service: Service, query: CasesQuery) -> Page[CaseView]:
-    expire_due(service)
-    by_range = (query.min_probability, query.max_probability) != (None, None)
-    with service.database.snapshot() as connection:
-        if query.order == "probability" or (by_range and not query.order):
-            rows = cases.likeliest(connection, query, query.after(Likelihood), query.limit + 1)
-            return query.page(rows, _view, lambda row: Likelihood(row.probability, row.key))
-        rows = cases.newest(connection, query, query.after(int), query.limit + 1)
-        return query.page(rows, _view, lambda row: row.key)
-
-
-def _view(row: ShownCase) -> CaseView:
-    return case_view(row, row.last)

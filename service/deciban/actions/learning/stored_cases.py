@@ -14,7 +14,7 @@ from deciban.explaining.influence import action_of
 from deciban.learning.labelling import Label
 from deciban.schemas.learning import Period
 from deciban.schemas.queries import CaseFilter
-from deciban.storage import cases, cases_with_reports
+from deciban.storage import case_lists, cases_with_reports
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import index_of
@@ -102,7 +102,7 @@ class StoredCases:
 
     def _newest(self, filters: CaseFilter, limit: int) -> Sequence[int]:
         with self._service.database.read() as connection:
-            return cases.keys_in_order(connection, filters, None, limit)
+            return case_lists.keys_in_order(connection, filters, None, limit)
 
     def _read(self, keys: Sequence[int]) -> Iterator[StoredCase]:
         versions = self._service.catalog().versions

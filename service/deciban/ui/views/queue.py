@@ -3,7 +3,7 @@
 from flask import Response
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.cases import reading
+from deciban.actions.cases import lists
 from deciban.actions.cases.replies import CaseView
 from deciban.cases.case_entries import STATUSES
 from deciban.schemas.paging import Page
@@ -23,7 +23,7 @@ def queue(visit: Visit) -> Response:
     found: Page[CaseView] = {"items": [], "next": None}
     with visit.keeping_refusal():
         query = visit.load(QueueQuery, status=None if status == "all" else status, order=order)
-        found = reading.list_cases(service, query)
+        found = lists.list_cases(service, query)
     policies = [catalog.policy(key) for key in sorted(catalog.policies) if visit.may("READ_ALL")]
     return visit.page(
         "queue.html",
@@ -37,5 +37,5 @@ def queue(visit: Visit) -> Response:
         policies=[policy.name for policy in policies],
         actions=sorted({action for policy in policies for action in policy.actions}),
         filtered=visit.typed.keys() & set(fields_of(QueueQuery)) - {"status", "order", "cursor"},
-        any_case=bool(found["items"] or reading.list_cases(service, QueueQuery(limit=1))["items"]),
+        any_case=bool(found["items"] or lists.list_cases(service, QueueQuery(limit=1))["items"]),
     )
