@@ -24,6 +24,16 @@ paths:
           type: boolean
           default: false
         required: false
+      - name: If-Match
+        in: header
+        description: Publish only if the ETag is still this one.
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, publish only if there is no version yet.
+        schema:
+          type: string
       description: '201 when that makes a new version. Unchanged content makes none.
 
 
@@ -42,12 +52,20 @@ paths:
       responses:
         '201':
           description: Created
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/PublishedTest'
         '200':
           description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -62,6 +80,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '412':
+          $ref: '#/components/responses/412'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -83,6 +103,10 @@ paths:
       responses:
         '200':
           description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -234,6 +258,16 @@ paths:
           type: boolean
           default: false
         required: false
+      - name: If-Match
+        in: header
+        description: Publish only if the ETag is still this one.
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, publish only if there is no version yet.
+        schema:
+          type: string
       description: '201 when that makes a new version. Unchanged content makes none.
 
 
@@ -259,12 +293,20 @@ paths:
       responses:
         '201':
           description: Created
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/PublishedPolicy'
         '200':
           description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -279,6 +321,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '412':
+          $ref: '#/components/responses/412'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -300,6 +344,10 @@ paths:
       responses:
         '200':
           description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -497,6 +545,16 @@ paths:
           type: boolean
           default: false
         required: false
+      - name: If-Match
+        in: header
+        description: Publish only if the ETag is still this one.
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, publish only if there is no version yet.
+        schema:
+          type: string
       description: 'They are checked against each other, so their order does not matter. Unchanged content
         makes no new version, and what is left out stays as it is. Sending it again is safe.
 
@@ -518,6 +576,10 @@ paths:
       responses:
         '200':
           description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
           content:
             application/json:
               schema:
@@ -528,6 +590,8 @@ paths:
           $ref: '#/components/responses/401'
         '403':
           $ref: '#/components/responses/403'
+        '412':
+          $ref: '#/components/responses/412'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -586,6 +650,8 @@ paths:
           $ref: '#/components/responses/404'
         '409':
           $ref: '#/components/responses/409'
+        '410':
+          $ref: '#/components/responses/410'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -859,6 +925,8 @@ paths:
           $ref: '#/components/responses/403'
         '409':
           $ref: '#/components/responses/409'
+        '410':
+          $ref: '#/components/responses/410'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -1186,7 +1254,8 @@ paths:
         schema:
           type: string
         example: order-1042
-      description: 'The same outcome again changes nothing. Another corrects it, on the record.
+      description: 'The same outcome again changes nothing. Another corrects it, on the record. Going
+        back to one that was corrected needs a `reason`, so that a late retry cannot undo the correction.
 
 
         Roles: reporter, reviewer, admin.'
@@ -1219,6 +1288,8 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
         '413':
           $ref: '#/components/responses/413'
         '422':
@@ -1304,6 +1375,32 @@ paths:
           $ref: '#/components/responses/404'
         '413':
           $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: allow_erased_id
+      tags:
+      - Cases
+      summary: Let the id of an erased case be used again, for a new case
+      parameters:
+      - name: case_id
+        in: path
+        required: true
+        schema:
+          type: string
+        example: order-1042
+      description: 'Roles: admin.'
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
         '422':
           $ref: '#/components/responses/422'
         '503':
@@ -1954,6 +2051,7 @@ paths:
           - key_revoked
           - webhook_created
           - webhook_deleted
+          - erasure_lifted
         required: false
       - in: query
         name: case
@@ -2565,6 +2663,8 @@ components:
           type: boolean
         expires_after:
           type: number
+        detects:
+          type: string
         results:
           type: object
           additionalProperties:
@@ -2652,6 +2752,9 @@ components:
         expires_after:
           type: number
           description: Seconds after `observed_at` at which a report stops counting.
+        detects:
+          type: string
+          description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
       required:
       - provenance
       additionalProperties: false
@@ -2727,6 +2830,9 @@ components:
         if_absent:
           type: string
           description: The result assumed while no report of the test stands.
+        required:
+          type: boolean
+          description: Until it has a conclusive result, `on_incomplete` is taken.
       additionalProperties: false
     JointFindingDocument:
       type: object
@@ -2838,6 +2944,9 @@ components:
         on_conflict:
           type: string
           description: Replaces `default_action` while a test contradicts itself.
+        on_incomplete:
+          type: string
+          description: Replaces `default_action` while a `required` test has no conclusive result.
         groups:
           type: array
           items:
@@ -2925,6 +3034,8 @@ components:
             additionalProperties:
               type: number
         on_conflict:
+          type: string
+        on_incomplete:
           type: string
         groups:
           type: array
@@ -3107,12 +3218,16 @@ components:
       properties:
         dry_run:
           type: boolean
+        etag:
+          type: string
+          description: As in the header. Send that of a dry run in `If-Match`.
         items:
           type: array
           items:
             $ref: '#/components/schemas/Applied'
       required:
       - dry_run
+      - etag
       - items
       additionalProperties: false
     ConfigurationDocument:
@@ -3150,6 +3265,11 @@ components:
         conflict:
           type: boolean
           description: Present when the action is the policy's `on_conflict`.
+        incomplete:
+          type: array
+          items:
+            type: string
+          description: The required tests still missing, when the action is `on_incomplete`.
       required:
       - action
       - robust
@@ -3239,6 +3359,7 @@ components:
           - conflict
           - shared_source
           - learned
+          - withdrawn
         related:
           type: string
           description: The id of an earlier report.
@@ -3265,6 +3386,8 @@ components:
         source:
           type: string
         origin:
+          type: string
+        sample:
           type: string
         observed_at:
           type: string
@@ -3343,7 +3466,10 @@ components:
           description: Who says so. The key's name by default.
         origin:
           type: string
-          description: The original measurement or bulletin. The source by default.
+          description: Who measured it. The source by default.
+        sample:
+          type: string
+          description: Which of its origin's measurements it is. Give a retest its own.
         observed_at:
           type: string
           format: date-time
@@ -3373,6 +3499,8 @@ components:
         source:
           type: string
         origin:
+          type: string
+        sample:
           type: string
         observed_at:
           type: string
@@ -3496,7 +3624,10 @@ components:
           description: Who says so. The key's name by default.
         origin:
           type: string
-          description: The original measurement or bulletin. The source by default.
+          description: Who measured it. The source by default.
+        sample:
+          type: string
+          description: Which of its origin's measurements it is. Give a retest its own.
         observed_at:
           type: string
           format: date-time
@@ -3561,7 +3692,7 @@ components:
         with_copies:
           type: boolean
           default: false
-          description: Withdraw the whole observation.
+          description: Withdraw the whole observation, and any later copy.
       required:
       - reason
       additionalProperties: false
@@ -3773,6 +3904,9 @@ components:
         seq:
           type: integer
           description: Of its last entry.
+        rules:
+          type: integer
+          description: The version of the weighing rules that it is under.
         flags:
           type: array
           items:
@@ -3785,6 +3919,7 @@ components:
             - conflict
             - shared_source
             - learned
+            - withdrawn
         report_count:
           type: integer
         segment:
@@ -3836,6 +3971,7 @@ components:
       - probability
       - range
       - report_count
+      - rules
       - segment
       - seq
       - status
@@ -4309,6 +4445,9 @@ components:
       properties:
         hypothesis:
           type: string
+        reason:
+          type: string
+          description: Needed to go back to an outcome that was corrected.
       required:
       - hypothesis
       additionalProperties: false
@@ -4346,6 +4485,9 @@ components:
       properties:
         hypothesis:
           type: string
+        reason:
+          type: string
+          description: Needed to go back to an outcome that was corrected.
         case:
           type: string
       required:
@@ -4459,7 +4601,10 @@ components:
           description: Who says so. The key's name by default.
         origin:
           type: string
-          description: The original measurement or bulletin. The source by default.
+          description: Who measured it. The source by default.
+        sample:
+          type: string
+          description: Which of its origin's measurements it is. Give a retest its own.
         observed_at:
           type: string
           format: date-time
@@ -4493,6 +4638,9 @@ components:
           type: string
           description: Of `findings`.
         origin:
+          type: string
+          description: Of `findings`.
+        sample:
           type: string
           description: Of `findings`.
         observed_at:
@@ -4696,6 +4844,9 @@ components:
           type: string
           description: Of `findings`.
         origin:
+          type: string
+          description: Of `findings`.
+        sample:
           type: string
           description: Of `findings`.
         observed_at:
@@ -6009,6 +6160,30 @@ components:
             title: Conflict
             status: 409
             detail: The request contradicts what is stored.
+            errors: []
+    '410':
+      description: The case was erased, so nothing more is stored under its id.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/ProblemDocument'
+          example:
+            type: about:blank
+            title: Gone
+            status: 410
+            detail: The case was erased, so nothing more is stored under its id.
+            errors: []
+    '412':
+      description: A version was published since the ETag in `If-Match` was read.
+      content:
+        application/problem+json:
+          schema:
+            $ref: '#/components/schemas/ProblemDocument'
+          example:
+            type: about:blank
+            title: Precondition Failed
+            status: 412
+            detail: A version was published since the ETag in `If-Match` was read.
             errors: []
     '413':
       description: The body is past a limit.

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest
     from deciban.api.batches import BulkReply
     from deciban.schemas.problems import ProblemDocument
+    from deciban.weighing.assessment import Assessment
 
     class _BatchItem(TypedDict):
         status: int
@@ -52,7 +53,7 @@ if TYPE_CHECKING:
     class OutcomeItem(OutcomeReply, _BatchItem): ...
 
     @final
-    class EvaluationItem(EvaluationReply, _BatchItem): ...
+    class EvaluationItem(Assessment, _BatchItem): ...
 
     class Refusal(ProblemDocument):
         done: NotRequired[BulkReply]
@@ -125,26 +126,45 @@ class Client:
         self._session.close()
 
     def put_test(
-        self, name: str, test: Mapping[str, object], *, dry_run: bool = False
+        self,
+        name: str,
+        test: Mapping[str, object],
+        *,
+        dry_run: bool = False,
+        base: int | None = None,
     ) -> PublishedTest | DryRun:
-        reply = self.call("PUT", route("tests", name), test, dry_run=dry_run or None)
-        return cast("PublishedTest | DryRun", reply)
+        """Refused with 412 if the version in force is no longer `base`, or the one at this call."""
+        return cast("PublishedTest | DryRun", self._put(route("tests", name), test, dry_run, base))
 
     def put_policy(
-        self, name: str, policy: Mapping[str, object], *, dry_run: bool = False
+        self,
+        name: str,
+        policy: Mapping[str, object],
+        *,
+        dry_run: bool = False,
+        base: int | None = None,
     ) -> PublishedPolicy | DryRun:
-        reply = self.call("PUT", route("policies", name), policy, dry_run=dry_run or None)
+        reply = self._put(route("policies", name), policy, dry_run, base)
         return cast("PublishedPolicy | DryRun", reply)
 
     def apply(
-        self, configuration: Mapping[str, object], *, dry_run: bool = False
+        self, configuration: Mapping[str, object], *, dry_run: bool = False, etag: str | None = None
     ) -> ConfigurationReply:
-        """Publish `tests` and `policies`, each by name, all or none."""
-        path, query = route("configuration"), {"dry_run": dry_run}
-        return cast(
-            "ConfigurationReply",
-            _json(self.send("POST", path, configuration, query=query, safe=True)),
+        """Publish `tests` and `policies`, each by name, all or none.
+
+        Refused with 412 if one has changed since the dry run that gave `etag`, or since this call.
+        """
+        if not (dry_run or etag):
+            etag = self.apply(configuration, dry_run=True)["etag"]
+        response = self.send(
+            "POST",
+            route("configuration"),
+            configuration,
+            query={"dry_run": dry_run},
+            headers={"If-Match": etag} if etag else None,
+            safe=True,
         )
+        return cast("ConfigurationReply", _json(response))
 
     def test(self, name: str) -> PublishedTest:
         return cast("PublishedTest", self.call("GET", route("tests", name)))
@@ -204,8 +224,8 @@ class Client:
         body = {"action": action, "seq": seq, **fields}
         return cast("DecisionReply", self._post(route("cases", case, "decision"), body, safe=True))
 
-    def outcome(self, case: str, hypothesis: str) -> OutcomeReply:
-        body = {"hypothesis": hypothesis}
+    def outcome(self, case: str, hypothesis: str, **fields: object) -> OutcomeReply:
+        body = {"hypothesis": hypothesis, **fields}
         return cast("OutcomeReply", self._post(route("cases", case, "outcome"), body, safe=True))
 
     def outcome_batch(
@@ -260,6 +280,7 @@ class Client:
         body: Mapping[str, object] | None = None,
         *,
         query: Mapping[str, object] | None = None,
+        headers: Mapping[str, str] | None = None,
         safe: bool = False,
         stream: bool = False,
     ) -> requests.Response:
@@ -279,7 +300,10 @@ class Client:
                     self.url + path,
                     params={name: _parameter(value) for name, value in (query or {}).items()},
                     data=data,
-                    headers={"Content-Type": "application/json"} if data else {},
+                    headers={
+                        **({"Content-Type": "application/json"} if data else {}),
+                        **(headers or {}),
+                    },
                     timeout=self.timeout,
                     allow_redirects=False,
                     stream=stream,
@@ -297,6 +321,23 @@ class Client:
                     wait += int(asked)
             time.sleep(min(wait, LONGEST_WAIT))
             attempt += 1
+
+    def _put(
+        self, path: str, document: Mapping[str, object], dry_run: bool, base: int | None
+    ) -> Any:
+        """Conditional, so that a slow try or a retry cannot land on top of a newer version."""
+        if base is None and not dry_run:
+            try:
+                base = self.call("GET", path)["version"]
+            except Problem as problem:
+                if problem.status != 404:
+                    raise
+                base = 0
+        headers = (
+            {} if base is None else {"If-Match": f'"{base}"'} if base else {"If-None-Match": "*"}
+        )
+        query = {"dry_run": dry_run or None}
+        return _json(self.send("PUT", path, document, query=query, headers=headers))
 
     def _post(self, path: str, fields: Mapping[str, object], *, safe: bool = False) -> Any:
         return _json(self.send("POST", path, _given(fields), safe=safe))

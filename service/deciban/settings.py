@@ -6,6 +6,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
 MOST_WORKERS = 256
+SIGNING_KEY_FILE = "signing.key"
 
 
 class SetupError(Exception):
@@ -33,6 +34,10 @@ class Settings:
     signing_key: str | None = field(default=None, repr=False)
     webhook_allow: tuple[IPv4Network | IPv6Network, ...] = ()
     log_level: str = "info"
+
+    def signing_secret(self) -> str | None:
+        path = self.data_dir / SIGNING_KEY_FILE
+        return self.signing_key or (read_key_file(path) if path.exists() else None)
 
     @classmethod
     def from_environment(cls) -> "Settings":

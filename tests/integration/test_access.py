@@ -19,7 +19,9 @@ WHO_MAY = {
     "get_entries get_checkpoint get_verifier_key prove_inclusion prove_consistency": READERS,
     "search_trail export_trail list_keys list_webhooks list_undelivered get_metrics": READERS,
     "retract_in_bulk": {"reviewer", "admin"},
-    "publish_test publish_policy reweigh erase_case create_key revoke_key": {"admin"},
+    "publish_test publish_policy reweigh erase_case allow_erased_id create_key revoke_key": {
+        "admin"
+    },
     "get_calibration run_backtest list_proposals get_proposal": READERS,
     "apply_configuration propose activate_proposal delete_proposal": {"admin"},
     "create_webhook delete_webhook retry_events": {"admin"},

@@ -133,6 +133,8 @@ def test_erasure_leaves_no_trace_and_the_trail_still_verifies(ready):
     }
     assert [listed["id"] for listed in ready.items("/v1/cases")] == ["other"]
     ready.case(case, status=404)
+    ready.report(case, status=410)
+    ready.delete(f"/v1/cases/{case}/erasure")
     assert ready.report(case)["receipt"]["seq"] == 2
 
 

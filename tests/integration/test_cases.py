@@ -178,6 +178,7 @@ def test_lists_filter_and_page(ready):
 def test_an_explanation_says_why_in_words_and_numbers(ready):
     ready.put_test("confirm")
     ready.put_policy(prior={"probability": 0.01, "low": 0.001, "high": 0.1, "basis": "chargebacks"})
+    ready.report("another", test="confirm")
     ready.report(id="a")
     ready.report()
     found = ready.explanation()

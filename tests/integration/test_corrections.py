@@ -27,7 +27,7 @@ def test_retracting_an_original_leaves_its_copy_standing_unflagged(ready):
     assert ready.retract("c1", "a", status=200)["receipt"] == reply["receipt"]
     reply = ready.retract("c1", "c", with_copies=True)
     assert (reply["retracted"], reply["case"]["probability"]) == (["b", "c"], approx(0.01))
-    assert ready.case()["flags"] == [] == flags(ready.report()["reports"][0])
+    assert ready.case()["flags"] == [] == flags(ready.report(sample="2")["reports"][0])
     ready.retract("c1", "nobody", status=404)
     assert ready.verify().cases == 1
 
@@ -54,7 +54,7 @@ def test_the_latest_state_stands_and_retracting_it_brings_back_the_one_before(re
     assert ready.retract("c1", "new")["case"]["probability"] == approx(2 / 13)
     assert statuses(ready) == ["superseded", "retracted", "standing"]
     tie = ready.report(result="negative", observed_at="2026-05-01T10:30:00Z")
-    assert tie["case"]["probability"] == approx(0.00106213489)  # the ratio nearest 1
+    assert tie["case"]["probability"] == approx(0.0187793427)  # both stand
     assert ready.verify().cases == 1
 
 

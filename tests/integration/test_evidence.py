@@ -188,12 +188,24 @@ def test_a_case_stays_small_however_many_outlets_quote_one_bulletin(ready):
     assert ready.verify().erased == 1
 
 
-def test_a_full_case_takes_copies_but_no_new_observation(ready, monkeypatch):
-    monkeypatch.setattr(limits, "OBSERVATIONS", 3)
-    for origin in "abc":
-        ready.report(origin=origin)
-    assert "distinct observations" in ready.report(origin="d", status=422)["detail"]
-    ready.report(origin="a", status=201)
+def test_a_full_case_makes_room_and_keeps_its_rare_findings(ready, monkeypatch):
+    for module in "cases.room", "actions.cases.admission":
+        monkeypatch.setattr(f"deciban.{module}.MOST_OBSERVATIONS", 60)
+    ready.put_test("chargeback", ratios={"yes": 900})
+    ready.report(id="rare", sample="0")
+    usual = {"case": "c1", "test": "velocity", "result": "negative", "source": "gateway"}
+    items = [usual | {"id": str(n), "sample": str(n)} for n in range(1, 120)]
+    assert {
+        one["status"] for one in ready.post("/v1/evidence/batch", {"items": items})["items"]
+    } == {201}
+    ready.report(**items[-1] | {"id": "copy"})
+    assert ready.report(test="chargeback", result="yes")["case"]["decision"]["action"] == "block"
+    standing = [one["id"] for one in ready.evidence() if one["status"] == "standing"]
+    assert standing[:-2] == ["rare", *map(str, range(103, 120))]
+    ready.seal()
+    check_database(ready.service, ready.signing_key.verifier, None)
+    ready.post(case_path("c1", "erasure"), {"reason": "asked"})
+    assert ready.verify().erased == 1
 
 
 def test_evaluating_stores_nothing_and_agrees_with_a_case(ready):

@@ -1,9 +1,10 @@
 """Random operations through the API, against a model simple enough to be read at a glance."""
 
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import count
-from math import log
+from math import inf, log
 
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -15,7 +16,8 @@ from deciban.settings import Settings
 from tests.support.api import ADMIN_KEY, flags
 from tests.support.local import LocalApi
 
-# `fresh` counts each origin, `same` only the strongest, `state` the latest, and `brief` expires.
+# `fresh` counts each origin, `same` discounts them as a whole, `state` takes the latest, and
+# `brief` expires.
 RULES = {
     "fresh": {"repeat_overlap": 0},
     "same": {},
@@ -30,6 +32,12 @@ ORIGINS, RESULTS = st.sampled_from("xy"), st.sampled_from(["up", "down"])
 class ModelCase:
     strength: dict = field(default_factory=dict)
     reports: dict = field(default_factory=dict)
+    withdrawn: dict = field(default_factory=dict)
+    """When, by test, result and origin."""
+
+    def add(self, id_, test, result, origin, when):
+        if test == "state" or when > self.withdrawn.get((test, result, origin), -inf):
+            self.reports[id_] = test, result, origin, when
 
     def log_odds(self, now):
         total = log(1 / 99)
@@ -39,8 +47,14 @@ class ModelCase:
                 mine = [r for r in mine if now - r[2] < 1000]
             if test == "state":
                 mine = {r[1]: r for r in sorted(mine, key=lambda r: r[2])}.values()
-            counted = {(result, None if test == "same" else origin) for result, origin, _ in mine}
-            total += sum(log(strength if result == "up" else 0.3) for result, _ in counted)
+            origins = Counter()
+            for result, origin in {one[:2] for one in mine}:
+                origins[origin] += log(strength if result == "up" else 0.3)
+            kept = 1
+            if test == "same" and origins:
+                sides = [[abs(w) for w in origins.values() if w * sign > 0] for sign in (1, -1)]
+                kept = max(max(sides, key=sum)) / sum(max(sides, key=sum))
+            total += kept * sum(origins.values())
         return total
 
 
@@ -72,7 +86,7 @@ class Operations(RuleBasedStateMachine):
             self.api.wait(0.001)  # no two reports tie
             model = self.cases.setdefault(case, ModelCase())
             model.strength.setdefault(test, self.strength[test])
-            model.reports[str(serial)] = test, result, origin, self.now - age + serial * 1e-6
+            model.add(str(serial), test, result, origin, self.now - age + serial * 1e-6)
             fields = {"test": test, "result": result, "origin": origin, "id": str(serial)}
             fields["source"] = "st"[serial % 2]
             items.append(
@@ -98,6 +112,8 @@ class Operations(RuleBasedStateMachine):
     def retract_an_origin(self, origin):
         assert self.api.post("/v1/retractions", {"origin": origin, "reason": "r"})["complete"]
         for model in self.cases.values():
+            gone = [report[:3] for report in model.reports.values() if report[2] == origin]
+            model.withdrawn |= dict.fromkeys(gone, self.now + (next(self.ids) - 0.5) * 1e-6)
             model.reports = {id_: r for id_, r in model.reports.items() if r[2] != origin}
 
     @rule()
@@ -123,6 +139,7 @@ class Operations(RuleBasedStateMachine):
     def erase(self, case):
         status = 201 if self.cases.pop(case, None) else 404
         self.api.post(f"/v1/cases/{case}/erasure", {"reason": "r"}, status=status)
+        self.api.delete(f"/v1/cases/{case}/erasure", status=204 if status == 201 else 404)
         self.sent = [sent for sent in self.sent if sent[0]["case"] != case]
 
     @invariant()

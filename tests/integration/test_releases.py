@@ -12,6 +12,7 @@ from deciban.actions.service import Service
 from deciban.actions.trail.live_check import check_database
 from tests.releases.make import HERE, answers
 from tests.support import postgres
+from tests.support.api import flags
 from tests.support.local import LocalApi
 from tests.support.manual import assert_shows
 
@@ -42,5 +43,20 @@ def test_a_released_database_and_its_exports_open_and_verify(
 
         api.report("kept", id="a", status=200)
         api.report("kept", status=201)
-        api.seal()
+        relayed = {"source": "bus", "origin": "lab", "result": "negative"}
+        retest = api.report("kept", **relayed, sample="2")
+        assert (api.case("kept")["rules"], api.report("new")["case"]["seq"]) == (1, 2)
+        assert flags(api.report("kept", **relayed, sample="3")["reports"][0]) == ["duplicate"]
+        api.post("/v1/reweighings", {"reason": "rules 2"})
+        assert {case["rules"] for case in api.items("/v1/cases")} == {2}
+        assert [step["rules"] for step in api.history("kept")][-2:] == [1, 2]
+        assert "repeat" in flags(api.evidence("kept")[-1])
+        assert (
+            api.case("kept", as_of=retest["case"]["seq"])["log_odds"] == retest["case"]["log_odds"]
+        )
+        reading = {"test": "gauge", "value": 9.5, "observed_at": "2026-01-02T00:00:00Z"}
+        (old,) = (one for one in api.evidence("kept") if one.get("value") == 9.5)
+        api.retract("kept", old["id"], with_copies=True)
+        assert flags(api.report("kept", **reading)["reports"][0]) == ["withdrawn"]
+        assert api.verify().cases == 5
         check_database(api.service, api.signing_key.verifier, json.loads(trail[0])["checkpoint"])

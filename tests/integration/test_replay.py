@@ -4,6 +4,7 @@ import os
 import subprocess
 from random import Random
 
+from deciban.storage import snapshots
 from tests.support.api import case_path
 from tests.support.server import DECIBAN
 
@@ -14,6 +15,7 @@ def publish(api, random):
     for name in TESTS:
         fields = {
             "ratios": {"up": random.choice([2, 9]), "high": 9, "down": 0.3},
+            "bins": [{"result": "down", "below": 5}, {"result": "up"}],
             "repeat_overlap": random.choice([0, 0.5, 1]),
             "latest_wins": random.random() < 0.3,
         }
@@ -30,16 +32,18 @@ def publish(api, random):
     )
 
 
-def test_mixed_histories_verify_under_any_hash_seed(api, stress):
+def test_mixed_histories_verify_under_any_hash_seed(api, stress, monkeypatch):
+    monkeypatch.setattr(snapshots, "EVERY", 7)
     random, sent = Random(3), []
     publish(api, random)
 
     def report():
         findings = {
-            t: random.choice(["up", "high", "down"])
+            t: random.choice(["up", "high", "down", 1, 2, 7])
             for t in random.sample(TESTS, random.randint(1, 3))
         }
         who = {"source": random.choice("xyz"), "origin": random.choice("xyz")}
+        who |= random.choice([{}, {"sample": "1"}, {"sample": "2"}])
         sent.append((f"c{random.randrange(8)}", f"r{random.getrandbits(48)}"))
         when = api.time(-random.randrange(60))
         return {
@@ -63,7 +67,11 @@ def test_mixed_histories_verify_under_any_hash_seed(api, stress):
             api.retract(*random.choice(sent[-40:]), with_copies=random.random() < 0.5)
         elif roll < 0.94:
             api.evidence(sent[-1][0], limit=1000)
-            api.explanation(sent[-1][0], as_of=2)
+            then = random.choice(api.history(sent[-1][0], limit=1000))
+            assert (
+                api.explanation(sent[-1][0], as_of=then["seq"])["log_odds"]
+                == then["log_odds_after"]
+            )
         elif roll < 0.96:
             publish(api, random)
             api.post("/v1/reweighings", {"reason": "revised"})
@@ -74,6 +82,7 @@ def test_mixed_histories_verify_under_any_hash_seed(api, stress):
         else:
             erased = sent[-1][0]
             api.post(case_path(erased, "erasure"), {"reason": "asked"})
+            api.delete(case_path(erased, "erasure"))
             sent[:] = [one for one in sent if one[0] != erased]
     api.seal()
     settings = api.service.settings

@@ -5,7 +5,10 @@ import json
 from collections import Counter
 from itertools import islice
 from math import prod
+from operator import eq
+from statistics import mean
 
+import pytest
 from pytest import approx
 
 from tests.support.api import flags
@@ -73,9 +76,13 @@ def check_example(api, name, tests, policy, evidence, expect):
     api.put_policy("p", **policy)
     stored = [api.report(name, policy="p", **report) for report in evidence][-1]
     evaluated = api.post("/v1/evaluate", {"policy": "p", "evidence": evidence})
+    (batched,) = api.post("/v1/evaluate/batch", {"policy": "p", "items": [{"evidence": evidence}]})[
+        "items"
+    ]
+    assert batched["probability"] == approx(expect["probability"], rel=1e-8), name
     for case, reports in (stored["case"], stored["reports"]), (evaluated, evaluated["reports"]):
         assert case["probability"] == approx(expect["probability"], rel=1e-8), name
-        assert flags(reports[-1]) == expect["flags_on_last_report"], name
+        assert expect.get("flags_on_last_report") in (None, flags(reports[-1])), name
         assert expect.get("action") in (None, case["decision"]["action"]), name
 
 
@@ -99,8 +106,116 @@ def test_the_worked_examples(api):
     assert api.verify().cases == len(EXAMPLES)
 
 
-def test_the_examples_that_come_with_the_design(api, shared):
-    for example in json.loads((shared / "examples.json").read_text()):
+def said(result, *sources, test="look", **fields):
+    return [{"test": test, "result": result, "source": source, **fields} for source in sources]
+
+
+def retests(result, source, count):
+    return [one for n in range(count) for one in said(result, source, sample=str(n + 2))]
+
+
+EVEN = {"look": {"specificity": 0.9}}
+CAMERAS = {f"cam{n}": {"specificity": 0.9} for n in range(5)}
+LAMP = {"groups": [{"name": "light", "tests": list(CAMERAS), "overlap": 1, "reason": "one lamp"}]}
+NINE = list("abcdefghi")
+# name: (prior, tests, more of the policy, evidence, probability)
+DISAGREEMENTS = {
+    "nine to one": (0.3, EVEN, {}, said("positive", *NINE) + said("negative", "z"), 0.751343526),
+    "one to nine": (0.3, EVEN, {}, said("negative", *NINE) + said("positive", "z"), 0.0573033006),
+    "three to one": (
+        0.04,
+        {"look": {}},
+        {},
+        said("positive", *"abc") + said("negative", "d"),
+        0.261514319,
+    ),
+    "a strong hit": (
+        0.01,
+        {"look": {"ratios": {"hit": 500, "miss": 0.9}}},
+        {},
+        said("miss", *NINE) + said("hit", "z"),
+        0.661781568,
+    ),
+    "retests": (
+        0.04,
+        {"look": {}},
+        {},
+        said("positive", "rig") + retests("negative", "rig", 3),
+        0.0731707317,
+    ),
+    "repeating oneself": (0.3, EVEN, {}, retests("negative", "a", 9) + said("positive", "b"), 0.3),
+    "two labs": (
+        0.04,
+        {"look": {}},
+        {"independent_sources": ["a", "b"]},
+        said("positive", *"ab"),
+        0.931034483,
+    ),
+    "a real retest": (
+        0.01,
+        {"look": RETEST},
+        {},
+        said("positive", "a") + retests("positive", "a", 1),
+        0.765957447,
+    ),
+    "four cameras to one": (
+        0.3,
+        CAMERAS,
+        LAMP,
+        [
+            one
+            for test in CAMERAS
+            for one in said("negative" if test == "cam0" else "positive", test, test=test)
+        ],
+        0.690107212,
+    ),
+}
+
+
+def test_origins_that_disagree(api):
+    for name, (prior, tests, more, evidence, probability) in DISAGREEMENTS.items():
+        policy = {"prior": {"probability": prior, "basis": "worked example"}, **more}
+        check_example(api, name, tests, policy, evidence, {"probability": probability})
+        explained = api.explanation(name)
+        odds = prior / (1 - prior) * prod(one["counted_ratio"] for one in explained["observations"])
+        assert odds / (1 + odds) == approx(probability), name
+        api.post(f"/v1/cases/{name}/erasure", {"reason": "asked"})
+    assert api.verify().erased == len(DISAGREEMENTS)
+
+
+def test_one_pooled_test_is_right_about_four_cases_in_five_of_real_ratings(ready, shared):
+    accuracies = []
+    for table in sorted((shared / "data/sources").glob("*.csv")):
+        with table.open() as file:
+            rows = list(csv.DictReader(file))
+        known = [row for row in rows if not int(row["case"]) % 2 and row["outcome"]]
+        outcomes = Counter({row["case"]: row["outcome"] for row in known}.values())
+        cells, names = Counter((row["result"], row["outcome"]) for row in known), sorted(outcomes)
+        counts = {r: {h: cells[r, h] for h in names} for r in {row["result"] for row in rows}}
+        ready.put_test(table.stem, hypotheses=names, counts=counts)
+        prior = {
+            "probabilities": {h: outcomes[h] / outcomes.total() for h in names},
+            "basis": "half",
+        }
+        ready.put_policy(table.stem, hypotheses=names, prior=prior)
+        scored, truth = {}, {}
+        for row in rows:
+            if int(row["case"]) % 2 and row["outcome"]:
+                scored.setdefault(row["case"], []).extend(
+                    said(row["result"], row["source"], test=table.stem)
+                )
+                truth[row["case"]] = row["outcome"]
+        items = [{"evidence": evidence} for evidence in scored.values()]
+        replies = ready.post("/v1/evaluate/batch", {"policy": table.stem, "items": items})["items"]
+        guesses = [max(names, key=reply["probabilities"].get) for reply in replies]
+        accuracies.append(mean(map(eq, guesses, truth.values())))
+    print(accuracies, mean(accuracies))
+    assert len(accuracies) == 9 and mean(accuracies) >= 0.8
+
+
+@pytest.mark.parametrize("file", ["examples.json", "examples-rules-2.json"])
+def test_the_examples_that_come_with_the_design(api, shared, file):
+    for example in json.loads((shared / file).read_text()):
         check_example(api, **example)
 
 

@@ -3,8 +3,9 @@
 from deciban.schemas.policies import PolicySchema, build_policy
 from deciban.schemas.tests import TestSchema as DocumentSchema
 from deciban.schemas.tests import build_test
-from deciban.weighing.evidence import Evidence
+from deciban.weighing.evidence import Evidence, Independent
 from deciban.weighing.observations import Report
+from deciban.weighing.rules import LATEST
 from tests.support.api import POLICY, PROVENANCE
 
 
@@ -17,9 +18,11 @@ def make_policy(**fields):
     return build_policy("policy", 1, PolicySchema().load(base | fields))
 
 
-def make_evidence(policy, tests, reports=()):
-    """Each report is (test, result, origin), and may add an observed time."""
-    evidence = Evidence(policy, policy.prior, {t.key: t.fitted(policy.hypotheses) for t in tests})
+def make_evidence(policy, tests, reports=(), rules=LATEST):
+    """Each report is (test, result, origin), and may add an observed time, a sample and a value."""
+    fitted = {test.key: rules.fit(test, policy) for test in tests}
+    named = Independent(origins=set(policy.independent_sources))
+    evidence = Evidence(policy, policy.prior, fitted, independent=named, rules=rules)
     for number, (test, result, origin, *time) in enumerate(reports, start=1):
         evidence.add(
             evidence.tests[test],

@@ -8,7 +8,7 @@ from pytest import approx
 
 from deciban.cases.case import Case
 from deciban.cases.chain import Chain, Stamp, parse_entry
-from deciban.cases.submissions import Submission
+from deciban.cases.reports import KeptReport, Submission, kept
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.rules import LATEST
 from tests.support.api import RATES
@@ -35,10 +35,10 @@ def case():
 def send(case, id_, test=VELOCITY, seconds=1, **names):
     """Returns the entry, and the report as storage would hand it back."""
     private = {"id": id_, "source": "gateway", **names}
-    sent = Submission.of(private, case.evidence.policy, test, "positive", seconds * SECOND)
+    sent = Submission(private, test, "positive", seconds * SECOND)
     entry = case.report([sent], at(seconds))
     (made,) = entry.facts["reports"]
-    return entry, sent.report(made["number"], made["origin"], made["source"])
+    return entry, kept(sent, made, KeptReport)
 
 
 def test_entries_are_chained_by_their_hashes_and_parse_back(case):
@@ -72,33 +72,33 @@ def test_a_copy_names_its_original_and_moves_nothing(case):
 
 def test_a_copy_stands_in_for_a_retracted_original(case):
     live = [send(case, id_)[1] for id_ in "ab"]
-    case.retract(live[:1], live, "sent in error", at(2))
-    assert (case.probability, case.ended) == (approx(2 / 13), {"a": "retracted"})
-    case.retract(live[1:], live[1:], "sent in error", at(3))
+    case.retract(live[:1], [], live=live, reason="sent in error", stamp=at(2))
+    assert (case.probability, case.ended) == (approx(2 / 13), {"a": ("retracted", 4)})
+    case.retract(live[1:], [], live=live[1:], reason="sent in error", stamp=at(3))
     assert case.probability == approx(0.01)
 
 
 def test_only_the_reports_that_are_due_expire(case):
     live = [send(case, "old", BRIEF, 1)[1], send(case, "new", BRIEF, 5, origin="other")[1]]
-    assert not case.is_overdue(10 * SECOND) and case.is_overdue(11 * SECOND)
+    assert not case.due(10 * SECOND) and case.due(11 * SECOND)
     entry = case.expire(live, 11 * SECOND)
     assert (entry.facts, entry.header["actor"]) == ({"expired": [1]}, "deciban")
-    assert case.ended == {"old": "expired"} and not case.is_overdue(14 * SECOND)
+    assert case.ended == {"old": ("expired", 4)} and not case.due(14 * SECOND)
 
 
 def test_reweighing_weighs_the_same_reports_under_other_versions(case):
     _, report = send(case, "a")
     weaker = {"velocity": make_test("velocity", ratios={"positive": 2})}
     policy = make_policy(prior={"probability": 0.5, "basis": "worked example"})
-    case.reweigh(LATEST, policy, weaker, independent=(), live=[report], reason="r", stamp=at(2))
+    case.reweigh(LATEST, policy, weaker, live=[report], reason="r", stamp=at(2))
     assert case.probability == approx(2 / 3)
 
 
 def test_an_outcome_marks_the_reports_that_came_before_it(case):
     send(case, "a")
-    case.resolve("yes", at(2))
+    case.resolve("yes", None, at(2))
     send(case, "b", seconds=3)
-    case.resolve("no", at(4))
+    case.resolve("no", None, at(4))
     assert (case.status, case.outcome, case.reports_at_outcome) == ("resolved", "no", 1)
 
 
@@ -106,3 +106,4 @@ def test_an_entry_is_never_dated_before_the_one_that_it_follows(case):
     send(case, "a", seconds=5)
     entry = case.erase("asked", at(3))
     assert json.loads(entry.text)["recorded_at"] == "1970-01-01T00:00:05.000000Z"
+    assert json.loads(entry.text)["clock"] == "1970-01-01T00:00:03.000000Z"

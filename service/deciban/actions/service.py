@@ -27,5 +27,4 @@ class Service(Store):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self.settings = settings
         self.commits = SharedCommits()

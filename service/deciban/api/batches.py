@@ -56,11 +56,12 @@ def batch_response(
     """`replies` come with their places, in any order."""
     items: list[bytes | None] = [None] * size
     committed = False
-    unreached = b""
+    unreached, busy = b"", None
     try:
         for place, reply in replies:
             if isinstance(reply, Problem):
                 items[place] = _compact(reply.document())
+                busy = reply if reply.status == 503 else busy
             else:
                 item = encode(reply)
                 items[place] = item.text
@@ -70,6 +71,8 @@ def batch_response(
             raise
         # Earlier chunks are stored, so the caller must be told which items were not.
         unreached = orjson.dumps(as_problem(error).document())
+    if busy and not committed:
+        raise busy  # so that 503 on an item always means that others were stored
     return Encoded(b'{"items":[%b]}' % b",".join([text or unreached for text in items]))
 
 

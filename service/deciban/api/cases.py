@@ -1,10 +1,11 @@
 """Cases."""
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.cases import explanations, history, lifecycle, lists, opening, reading
+from deciban.actions.cases import erasure, explanations, history, lifecycle, lists, opening, reading
+from deciban.actions.cases.erasure import ErasureReply
 from deciban.actions.cases.explanations import CaseExplanation
 from deciban.actions.cases.history import StepView
-from deciban.actions.cases.lifecycle import DecisionReply, ErasureReply, OutcomeReply
+from deciban.actions.cases.lifecycle import DecisionReply, OutcomeReply
 from deciban.actions.cases.replies import CaseView
 from deciban.actions.service import Written
 from deciban.api.batches import Batch, BatchItem, batch_response
@@ -27,7 +28,7 @@ CASE = "/v1/cases/<id:case_id>"
     "/v1/cases",
     Permission.REPORT,
     example={"id": "order-1042", "policy": "card-fraud", "details": {"amount": 249.9}},
-    errors=[409],
+    errors=[409, 410],
 )
 def open_case(call: Call, body: NewCaseRequest) -> Written[CaseView]:
     """Open a case.
@@ -82,11 +83,13 @@ def decide(call: Call, case_id: str, body: DecisionTakenRequest) -> Written[Deci
     f"{CASE}/outcome",
     Permission.REPORT,
     example={"hypothesis": "no"},
+    errors=[409],
 )
 def record_outcome(call: Call, case_id: str, body: OutcomeRequest) -> Written[OutcomeReply]:
     """Record which hypothesis was true.
 
-    The same outcome again changes nothing. Another corrects it, on the record.
+    The same outcome again changes nothing. Another corrects it, on the record. Going back to one
+    that was corrected needs a `reason`, so that a late retry cannot undo the correction.
     """
     return lifecycle.resolve(call.service, call.key, case_id, body)
 
@@ -116,4 +119,10 @@ def erase_case(call: Call, case_id: str, body: ReasonRequest) -> ErasureReply:
 
     The entries stay, and still verify. The reason is kept, so name nobody in it.
     """
-    return lifecycle.erase(call.service, call.key, case_id, body.reason)
+    return erasure.erase(call.service, call.key, case_id, body.reason)
+
+
+@route("DELETE", f"{CASE}/erasure", Permission.ADMINISTER)
+def allow_erased_id(call: Call, case_id: str) -> None:
+    """Let the id of an erased case be used again, for a new case."""
+    erasure.allow_again(call.service, call.key, case_id)

@@ -3,7 +3,7 @@
 from deciban.actions.access.permissions import Permission
 from deciban.actions.catalog import publishing
 from deciban.actions.catalog.publishing import ConfigurationReply
-from deciban.api.routing import Call, route
+from deciban.api.routing import Call, expects, route
 from deciban.schemas.configuration import ConfigurationRequest
 from deciban.schemas.queries import DryRunQuery
 
@@ -13,6 +13,7 @@ from deciban.schemas.queries import DryRunQuery
     "/v1/configuration",
     Permission.ADMINISTER,
     large=True,
+    tagged=True,
     example={"tests": {"blocklist": {"ratios": {"hit": 40}, "provenance": {"reference": "Audit"}}}},
 )
 def apply_configuration(
@@ -23,4 +24,12 @@ def apply_configuration(
     They are checked against each other, so their order does not matter. Unchanged content makes no
     new version, and what is left out stays as it is. Sending it again is safe.
     """
-    return publishing.apply(call.service, call.key, body, query.dry_run)
+    reply = publishing.apply(
+        call.service,
+        call.key,
+        body,
+        query.dry_run,
+        lambda versions: expects(publishing.tag_of(versions)),
+    )
+    call.etag = reply["etag"]
+    return reply

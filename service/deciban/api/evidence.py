@@ -28,7 +28,7 @@ _CASE_ID = cases.case_id()
     "/v1/cases/<id:case_id>/evidence",
     Permission.REPORT,
     example=_REPORT,
-    errors=[409],
+    errors=[409, 410],
 )
 def post_evidence(call: Call, case_id: str, body: EvidenceRequest) -> Written[EvidenceReply]:
     """Post a report, or several findings from one source.

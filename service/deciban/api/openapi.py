@@ -23,12 +23,18 @@ from deciban.schemas.requests import schema_of
 
 _PART = re.compile(r"<(?:(\w+):)?(\w+)>")
 _PART_EXAMPLES = {"case_id": "order-1042", "version": 1}
+_CONDITIONS = {
+    "If-Match": "Publish only if the ETag is still this one.",
+    "If-None-Match": "With `*`, publish only if there is no version yet.",
+}
 _ERRORS = {
     400: "The body is not JSON.",
     401: "The key is missing, unknown or revoked.",
     403: "The key's role, or its list of sources, does not allow this.",
     404: "What the request names does not exist.",
     409: "The request contradicts what is stored.",
+    410: "The case was erased, so nothing more is stored under its id.",
+    412: "A version was published since the ETag in `If-Match` was read.",
     413: "The body is past a limit.",
     422: "A field or parameter is wrong. `errors` says which, and what to send.",
     503: "Overloaded, or the database is unavailable. Retry after `Retry-After` seconds.",
@@ -86,6 +92,12 @@ def _operation(spec: APISpec, one: Route) -> JsonSchema:
         errors |= {401, 403, 422}
     else:
         operation["security"] = []
+    if one.tagged and one.body:
+        operation["parameters"] += [
+            {"name": name, "in": "header", "description": meaning, "schema": {"type": "string"}}
+            for name, meaning in _CONDITIONS.items()
+        ]
+        errors.add(412)
     if one.body:
         content = {
             "application/json": {"schema": type(schema_of(one.body)), "example": one.example}
@@ -117,6 +129,8 @@ def _responses(spec: APISpec, one: Route) -> JsonSchema:
     responses: JsonSchema = {}
     for status, reply in replies.items():
         response = responses[str(status)] = JsonSchema(description=HTTPStatus(status).phrase)
+        if one.tagged:
+            response["headers"] = {"ETag": {"schema": {"type": "string"}}}
         if one.media:
             response["content"] = {media: {} for media in one.media}
         elif reply is not NoneType:

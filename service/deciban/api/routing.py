@@ -27,6 +27,8 @@ ROUTES: list["Route"] = []
 class Call:
     service: Service
     key: Key
+    etag: str | None = None
+    """For the reply, if the view sets it."""
 
 
 class Encoded(Response, Generic[T]):
@@ -50,6 +52,8 @@ class Route:
     example: Mapping[str, object] | None
     errors: Sequence[int]
     large: bool
+    tagged: bool
+    """Whether its reply has an ETag and, if it writes, it takes If-Match."""
 
 
 def route(
@@ -62,6 +66,7 @@ def route(
     example: Mapping[str, object] | None = None,
     errors: Sequence[int] = (),
     large: bool = False,
+    tagged: bool = False,
 ) -> Callable[[View], View]:
     """The view's signature and docstring are its entry in the OpenAPI document.
 
@@ -85,6 +90,7 @@ def route(
                 example=example,
                 errors=errors,
                 large=large,
+                tagged=tagged,
             )
         )
         return view
@@ -120,17 +126,33 @@ def install(app: Flask, service: Service, one: Route) -> None:
         with bodies.turn(data):
             if one.body:
                 arguments["body"] = load(one.body, bodies.parse(data))
-            reply = one.view(Call(service, key), **arguments)
-        if isinstance(reply, Written):
-            return as_json(reply.status, reply.reply)
-        if isinstance(reply, Response):
-            return reply
-        return Response(status=204) if reply is None else as_json(one.status, reply)
+            call = Call(service, key)
+            response = _response(one.view(call, **arguments), one.status)
+        if call.etag:
+            response.headers["ETag"] = call.etag
+        return response
 
     name = f"{one.method} {one.path}"
     app.add_url_rule(
         one.path, name, endpoint, methods=[one.method], provide_automatic_options=False
     )
+
+
+def expects(tag: str | None) -> bool:
+    """Whether the request's conditions allow for this ETag, or for there being nothing yet."""
+    if tag is None:
+        return not request.if_match
+    # Weak ones count too, since a proxy that compresses a reply weakens its ETag.
+    matches = not request.if_match or request.if_match.contains_weak(tag)
+    return matches and not request.if_none_match.contains_weak(tag)
+
+
+def _response(reply: object, status: int) -> Response:
+    if isinstance(reply, Written):
+        return as_json(reply.status, reply.reply)
+    if isinstance(reply, Response):
+        return reply
+    return Response(status=204) if reply is None else as_json(status, reply)
 
 
 def as_json(status: int, document: object, media: str = "application/json") -> Response:

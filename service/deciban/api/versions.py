@@ -1,14 +1,19 @@
 """Tests and policies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from deciban.actions.access.permissions import Permission
 from deciban.actions.catalog import publishing, versions
 from deciban.actions.catalog.publishing import Draft, DryRun
-from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest, TestExplanation
+from deciban.actions.catalog.versions import (
+    PublishedPolicy,
+    PublishedTest,
+    TestExplanation,
+    Version,
+)
 from deciban.actions.service import Service, Written
-from deciban.api.routing import Call, route
+from deciban.api.routing import Call, expects, route
 from deciban.schemas.paging import Page, PageQuery
 from deciban.schemas.policies import PolicyName
 from deciban.schemas.queries import DryRunQuery, TestExplanationQuery
@@ -16,7 +21,7 @@ from deciban.schemas.requests import load
 from deciban.schemas.tests import TestName
 from deciban.weighing.documents import PolicyDocument, TestDocument
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Version)
 
 _TEST, _POLICY = "/v1/tests/<id:name>", "/v1/policies/<name>"
 
@@ -25,6 +30,7 @@ _TEST, _POLICY = "/v1/tests/<id:name>", "/v1/policies/<name>"
     "PUT",
     _TEST,
     Permission.ADMINISTER,
+    tagged=True,
     example={
         "sensitivity": 0.9,
         "specificity": 0.95,
@@ -48,10 +54,10 @@ def list_current_test(call: Call, query: PageQuery) -> Page[PublishedTest]:
     return versions.list_tests(call.service, query)
 
 
-@route("GET", _TEST, Permission.READ_ALL)
+@route("GET", _TEST, Permission.READ_ALL, tagged=True)
 def get_current_test(call: Call, name: str) -> PublishedTest:
     """Read a test's current version."""
-    return versions.get_test(call.service, name)
+    return _tagged(call, versions.get_test(call.service, name))
 
 
 @route("GET", f"{_TEST}/versions", Permission.READ_ALL)
@@ -70,6 +76,7 @@ def get_version_test(call: Call, name: str, version: int) -> PublishedTest:
     "PUT",
     _POLICY,
     Permission.ADMINISTER,
+    tagged=True,
     large=True,  # for a learned model
     example={
         "prior": {"probability": 0.01, "low": 0.001, "high": 0.1, "basis": "2026 chargeback rate"},
@@ -97,10 +104,10 @@ def list_current_policy(call: Call, query: PageQuery) -> Page[PublishedPolicy]:
     return versions.list_policies(call.service, query)
 
 
-@route("GET", _POLICY, Permission.READ_ALL)
+@route("GET", _POLICY, Permission.READ_ALL, tagged=True)
 def get_current_policy(call: Call, name: str) -> PublishedPolicy:
     """Read a policy's current version."""
-    return versions.get_policy(call.service, name)
+    return _tagged(call, versions.get_policy(call.service, name))
 
 
 @route("GET", f"{_POLICY}/versions", Permission.READ_ALL)
@@ -128,9 +135,17 @@ def explain_test(call: Call, name: str, query: TestExplanationQuery) -> TestExpl
 def _put(
     call: Call, draft: Draft, query: DryRunQuery, get: Callable[[Service, str, int], T]
 ) -> Written[T | DryRun]:
-    (made,) = publishing.publish(call.service, call.key, [draft], query.dry_run)
+    def holds(in_force: Sequence[int]) -> bool:
+        return expects(str(in_force[0]) if in_force[0] else None)
+
+    (made,) = publishing.publish(call.service, call.key, [draft], query.dry_run, holds)
     if query.dry_run:
         return Written(
             DryRun(changed=made.changed, before=made.before, after=draft.document), False
         )
-    return Written(get(call.service, draft.name, made.version), made.changed)
+    return Written(_tagged(call, get(call.service, draft.name, made.version)), made.changed)
+
+
+def _tagged(call: Call, published: T) -> T:
+    call.etag = f'"{published["version"]}"'
+    return published

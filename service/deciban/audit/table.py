@@ -19,6 +19,7 @@ from deciban.cases.case_entries import (
 )
 from deciban.cases.chain import AnyEntry
 from deciban.cases.configuration_entries import (
+    ErasureLifted,
     KeyCreated,
     KeyRevoked,
     PolicyPublished,
@@ -56,6 +57,7 @@ class _Row:
     outcome: str | None = None
     reason: str | None = None
     hash: str
+    sample: str | None = None
 
 
 COLUMNS = [column.name for column in fields(_Row)]
@@ -103,7 +105,9 @@ def _fill(row: _Row, entry: AnyEntry) -> None:
             row.action_taken = entry.action
             row.reason = entry.private["reason"] if entry.private else None
         case Resolved():
-            row.outcome = entry.facts["hypothesis"]
+            row.outcome, row.reason = entry.facts["hypothesis"], (entry.private or {}).get("reason")
+        case ErasureLifted():
+            row.reason = entry.facts["token"]
         case TestPublished():
             row.test, row.test_version = entry.name, entry.facts["version"]
         case PolicyPublished():
@@ -133,7 +137,7 @@ def _reports(common: _Row, entry: Reported) -> Iterator[_Row]:
         if entry.private:
             spelt = entry.private["reports"][index]
             row.report, row.source = spelt["id"], spelt["source"]
-            row.origin = spelt.get("origin", row.source)
+            row.origin, row.sample = spelt.get("origin", row.source), spelt.get("sample")
         yield row
 
 

@@ -4,9 +4,9 @@ The service calls these methods to make history, and replay calls them to check 
 valid input and do not fail, so a case is never left half changed.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypedDict, TypeVar, cast
+from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
 from deciban.cases.case_entries import (
     AnyCaseEntry,
@@ -16,26 +16,33 @@ from deciban.cases.case_entries import (
     Details,
     Erased,
     Expired,
+    ExpiredFacts,
     Opened,
     OpenedFacts,
     OpenedPrivate,
+    OptionalFacts,
     PrivateReport,
     RecordedReport,
     Reported,
     Resolved,
     Retracted,
+    RetractedFacts,
     Reweighed,
+    ReweighedFacts,
     Status,
 )
 from deciban.cases.chain import Chain, Stamp
 from deciban.cases.entries import SYSTEM
-from deciban.cases.stand_ins import StandIns
-from deciban.cases.submissions import Submission
+from deciban.cases.reports import KeptReport, Submission
+from deciban.cases.room import crowded_out
+from deciban.cases.stand_ins import StandIns, value_name
 from deciban.cases.times import Timestamp, format_time
+from deciban.cases.withdrawals import MOST_WITHDRAWALS, Withdrawal, covering
 from deciban.weighing.documents import PriorDocument, PriorNumbers
-from deciban.weighing.evidence import Ending, Evidence
+from deciban.weighing.evidence import Ending, Evidence, Independent, Step
+from deciban.weighing.flags import Flag
 from deciban.weighing.names import fold
-from deciban.weighing.observations import Report
+from deciban.weighing.observations import Label, Observation, Report
 from deciban.weighing.policies import Policy, Prior
 from deciban.weighing.rules import Rules
 from deciban.weighing.tests import Test
@@ -53,6 +60,36 @@ class DecidedView(TypedDict):
     by: str | None
     actor: str
     recorded_at: Timestamp
+
+
+class Ended(NamedTuple):
+    how: Ending
+    seq: int
+
+
+class _Named(NamedTuple):
+    """What follows from a report's names, and so cannot be worked out once they are erased."""
+
+    independent_source: bool = False
+    independent_origin: bool = False
+    withdrawal: Withdrawal | None = None
+
+
+_UNREMARKABLE = _Named()
+
+
+def independent_among(reports: Iterable[KeptReport], policy: Policy) -> Independent:
+    found, listed = Independent(), policy.independent_sources
+    for report in reports if listed else ():
+        if report.source_number and report.source in listed:
+            found.sources.add(report.source_number)
+        if report.origin in listed:
+            found.origins.add(report.origin_number)
+    return found
+
+
+def _numbers(stand_ins: Iterable[Label]) -> list[int]:
+    return sorted(map(int, stand_ins))
 
 
 def prior_for(policy: Policy, segment: str | None, own: PriorDocument | None) -> Prior:
@@ -79,7 +116,8 @@ class Case:
     outcome: str | None = None
     reports_at_outcome: int | None = None
     """Later reports may have been prompted by the outcome, so nothing is learned from them."""
-    ended: dict[str, Ending] = field(default_factory=dict)
+    withdrawals: list[Withdrawal] = field(default_factory=list)
+    ended: dict[str, Ended] = field(default_factory=dict)
     """By id, the reports that have stopped counting since the case was read."""
 
     def open(self, stamp: Stamp) -> Opened:
@@ -93,39 +131,74 @@ class Case:
             facts["prior"], private["basis"] = cast(PriorNumbers, numbers), self.own_prior["basis"]
         return self._write(Opened(facts, private), stamp)
 
-    def report(self, submissions: Sequence[Submission], stamp: Stamp) -> Reported:
-        now = max(stamp.time, self.chain.time)
-        private = [submission.private.copy() for submission in submissions]
-        recorded = [self._add(*one, now) for one in zip(submissions, private, strict=True)]
+    def report(
+        self,
+        submissions: Sequence[Submission],
+        stamp: Stamp,
+        nameless: Sequence[RecordedReport] = (),
+    ) -> Reported:
+        """After an erasure, replay gives the entry's own reports for what only names could say."""
+        recorded, private = [], []
+        for place, sent in enumerate(submissions):
+            named = self._by_record(nameless[place]) if nameless else self._by_names(sent)
+            private.append(sent.private.copy())
+            recorded.append(self._add(sent, named, private[-1], stamp.time))
         return self._write(Reported({"reports": recorded}, {"reports": private}), stamp)
 
     def retract(
-        self, going: Sequence[Report], live: Sequence[Report], reason: str, stamp: Stamp
+        self,
+        going: Sequence[KeptReport],
+        withdrawn: Sequence[KeptReport],
+        *,
+        live: Sequence[KeptReport],
+        reason: str,
+        stamp: Stamp,
     ) -> Retracted:
-        """`live` has every report of the tests concerned that is neither retracted nor expired.
+        """`live` has every report of the origins concerned that is neither retracted nor expired.
 
-        Retracting an expired report changes no weight, but keeps it from being learned from.
+        Later copies of the `withdrawn` will not count. Retracting an expired report changes no
+        weight, but keeps it from being learned from.
         """
+        facts: RetractedFacts = {"retracted": [report.number for report in going]}
+        if withdrawn:
+            facts["withdrawn"] = [report.number for report in withdrawn]
+            self.withdrawals += [Withdrawal.of(report, stamp.time) for report in withdrawn]
+            del self.withdrawals[:-MOST_WITHDRAWALS]
         ids = self._end(going, "retracted", live)
-        numbers = [report.number for report in going]
-        return self._write(Retracted({"retracted": numbers}, {"ids": ids, "reason": reason}), stamp)
+        return self._write(Retracted(facts, {"ids": ids, "reason": reason}), stamp)
 
-    def expire(self, live: Sequence[Report], time: int) -> Expired:
-        """`live` has at least the reports of the tests in which one is due."""
-        time, tests = max(time, self.chain.time), self.evidence.tests
-        due = {
-            o.test
-            for o in self.evidence.all_observations()
-            if tests[o.test].has_lapsed(o.observed_at, time)
-        }
-        going = [r for r in live if r.test in due and tests[r.test].has_lapsed(r.observed_at, time)]
+    def due(self, time: int) -> list[Observation]:
+        tests = self.evidence.tests
+        return [
+            observation
+            for key, known in self.evidence.observations.items()
+            if tests[key].expires_after is not None
+            for observation in known
+            if tests[key].has_lapsed(observation.observed_at, time)
+        ]
+
+    def expire(self, live: Sequence[KeptReport], time: int) -> Expired:
+        """`live` has the reports of each origin that is due, or under `latest_wins` of its test."""
+        due, tests = self.due(time), self.evidence.tests
+        origins = {(one.test, one.origin) for one in due}
+        states = {one.test for one in due if tests[one.test].latest_wins}
+        going = [
+            report
+            for report in live
+            if (report.test in states or (report.test, report.origin_number) in origins)
+            and tests[report.test].has_lapsed(report.observed_at, time)
+        ]
+        facts: ExpiredFacts = {"expired": [report.number for report in going]}
         ids = self._end(going, "expired", live)
-        numbers = [report.number for report in going]
-        return self._write(Expired({"expired": numbers}, {"ids": ids}), Stamp(SYSTEM, time))
+        return self._write(Expired(facts, {"ids": ids}), Stamp(SYSTEM, time))
 
-    def is_overdue(self, time: int) -> bool:
-        expiry = self.evidence.next_expiry()
-        return expiry is not None and expiry <= max(time, self.chain.time)
+    def make_room(self, room_for: int, live: Sequence[KeptReport], time: int) -> Expired:
+        """`live` has the reports of each origin that `crowded_out` names."""
+        crowded = {self._identity(one) for one in crowded_out(self.evidence, room_for)}
+        going = [report for report in live if self._identity(report.report()) in crowded]
+        facts: ExpiredFacts = {"expired": [one.number for one in going], "room_for": room_for}
+        ids = self._end(going, "expired", live)
+        return self._write(Expired(facts, {"ids": ids}), Stamp(SYSTEM, time))
 
     def reweigh(
         self,
@@ -133,19 +206,27 @@ class Case:
         policy: Policy,
         tests: dict[str, Test],
         *,
-        independent: Collection[int],
-        live: Sequence[Report],
+        live: Sequence[KeptReport],
         reason: str,
         stamp: Stamp,
+        nameless: ReweighedFacts | None = None,
     ) -> Reweighed:
         """Move to other versions. `live` has every report that is neither retracted nor expired."""
+        named = independent_among(live, policy)
+        if nameless:
+            named = Independent(
+                {*nameless["independent"]}, {*nameless.get("independent_origins", ())}
+            )
         prior = prior_for(policy, self.segment, self.own_prior)
-        self.evidence = Evidence(policy, prior, tests, independent=independent, rules=rules)
-        self._restate({report.test for report in live}, live)
-        entry = Reweighed(
-            {"tests": self._versions(), "independent": sorted(independent)}, {"reason": reason}
-        )
-        return self._write(entry, stamp)
+        facts: ReweighedFacts = {"tests": {}, "independent": _numbers(named.sources)}
+        if named.origins and rules.has_levels:
+            facts["independent_origins"] = _numbers(named.origins)
+        else:
+            named.origins.clear()
+        self.evidence = Evidence(policy, prior, tests, independent=named, rules=rules)
+        self._restate(live, live)
+        facts["tests"] = self._versions()
+        return self._write(Reweighed(facts, {"reason": reason}), stamp)
 
     def decide(self, action: str, reason: str | None, by: str | None, stamp: Stamp) -> Decided:
         facts: DecidedFacts = {"action": action, "advice": self.action, "seen_seq": self.chain.seq}
@@ -165,25 +246,73 @@ class Case:
             self.status = "decided"
         return self._write(Decided(facts, private), stamp)
 
-    def resolve(self, hypothesis: str, stamp: Stamp) -> Resolved:
+    def resolve(self, hypothesis: str, reason: str | None, stamp: Stamp) -> Resolved:
         if self.reports_at_outcome is None:
             self.reports_at_outcome = self.reports
         self.status, self.outcome = "resolved", hypothesis
-        return self._write(Resolved({"hypothesis": hypothesis}, {}), stamp)
+        return self._write(
+            Resolved({"hypothesis": hypothesis}, {"reason": reason} if reason else {}), stamp
+        )
 
     def erase(self, reason: str, stamp: Stamp) -> Erased:
         """The last entry. Storage removes the private data of all the others."""
         self.status = "erased"
         return self._write(Erased({}, {"reason": reason}), stamp)
 
-    def _add(self, sent: Submission, private: PrivateReport, now: int) -> RecordedReport:
-        test, evidence = sent.test, self.evidence
+    def observation_of(self, report: KeptReport) -> Observation | None:
+        wanted = self._identity(report.report())
+        known = self.evidence.observations.get(report.test, ())
+        return next((one for one in known if self._identity(one) == wanted), None)
+
+    def _identity(self, one: Observation | Report) -> object:
+        sample = (one.sample, one.value) if self.evidence.rules.has_levels else None
+        return one.test, one.result, one.origin, sample
+
+    def _by_names(self, sent: Submission) -> _Named:
+        listed = self.evidence.policy.independent_sources
+        if not (listed or self.withdrawals):
+            return _UNREMARKABLE
+        return _Named(
+            sent.source in listed, sent.origin in listed, covering(self.withdrawals, sent)
+        )
+
+    def _by_record(self, recorded: RecordedReport) -> _Named:
+        copied = [flag["related"] for flag in recorded["flags"] if flag["kind"] == "withdrawn"]
+        withdrawal = next((one for one in self.withdrawals if one.number in copied), None)
+        return _Named("independent" in recorded, "independent_origin" in recorded, withdrawal)
+
+    def _add(
+        self, sent: Submission, named: _Named, private: PrivateReport, now: int
+    ) -> RecordedReport:
+        test, evidence, stand_ins = sent.test, self.evidence, self.stand_ins
         self.reports = number = self.reports + 1
-        origin, source = self.stand_ins.number(number, sent.origin, sent.source)
-        if sent.independent and source is not None:
-            evidence.independent.add(source)
-        step = evidence.add(test, sent.report(number, origin, source), now)
-        recorded: RecordedReport = {
+        origin, source = stand_ins.number(number, sent.origin, sent.source)
+        report = Report(number, sent.id, test.key, sent.result, origin, source, sent.observed_at)
+        optional: OptionalFacts = {}
+        if sent.sample:
+            report.sample = optional["sample"] = stand_ins.samples.setdefault(sent.sample, number)
+        if sent.value is not None and evidence.rules.has_levels:
+            value = value_name(sent.value)
+            report.value = optional["value"] = stand_ins.values.setdefault(value, number)
+        if named.independent_source:
+            optional["independent"] = True
+            evidence.independent.sources.update([source] if source else [])
+        if named.independent_origin and evidence.rules.has_levels:
+            optional["independent_origin"] = True
+            evidence.independent.origins.add(origin)
+        if sent.observed_at is not None:
+            optional["observed_at"] = format_time(sent.observed_at)
+        if named.withdrawal:
+            evidence.tests[test.key] = test
+            ratio = test.results[sent.result].likelihood_ratio(evidence.prior.vector)
+            step = Step("retracted", ratio, 1.0, [Flag("withdrawn", named.withdrawal)])
+        else:
+            step = evidence.add(test, report, now)
+        if step.flags:
+            private["related"] = [flag.related.id for flag in step.flags]
+        if test.needs_time or named.withdrawal:
+            self._tidy()
+        return {
             "number": number,
             "test": test.name,
             "test_version": test.version,
@@ -194,37 +323,38 @@ class Case:
             "likelihood_ratio": step.likelihood_ratio,
             "applied_ratio": step.applied_ratio,
             "flags": [{"kind": flag.kind, "related": flag.related.number} for flag in step.flags],
+            **optional,
         }
-        if sent.independent:
-            recorded["independent"] = True
-        if sent.observed_at is not None:
-            recorded["observed_at"] = format_time(sent.observed_at)
-        if step.flags:
-            private["related"] = [flag.related.id for flag in step.flags]
-        if test.needs_time:
-            self._tidy()
-        return recorded
 
-    def _end(self, going: Sequence[Report], how: Ending, live: Sequence[Report]) -> list[str]:
+    def _end(
+        self, going: Sequence[KeptReport], how: Ending, live: Sequence[KeptReport]
+    ) -> list[str]:
         """Returns their ids."""
         numbers, ids = {report.number for report in going}, [report.id for report in going]
-        touched = {report.test for report in live if report.number in numbers}
-        self._restate(touched, [report for report in live if report.number not in numbers])
-        self.ended.update(dict.fromkeys(ids, how))
+        gone = [report for report in live if report.number in numbers]
+        self._restate(gone, [report for report in live if report.number not in numbers])
+        self.ended.update(dict.fromkeys(ids, Ended(how, self.chain.seq + 1)))
         return ids
 
-    def _restate(self, tests: Iterable[str], live: Sequence[Report]) -> None:
-        by_test: dict[str, list[Report]] = {test: [] for test in tests}
+    def _restate(self, changed: Iterable[KeptReport], live: Sequence[KeptReport]) -> None:
+        """Start the origins of the changed reports over from those that are live."""
+        origins: dict[str, set[int]] = {}
+        for report in changed:
+            origins.setdefault(report.test, set()).add(report.origin_number)
+        remaining: dict[str, list[Report]] = {test: [] for test in origins}
         for report in live:
-            by_test.get(report.test, []).append(report)
-        for test, reports in by_test.items():
-            self.evidence.restate(test, reports)
+            if report.origin_number in origins.get(report.test, ()):
+                remaining[report.test].append(report.report())
+        for test, reports in remaining.items():
+            self.evidence.restate(test, origins[test], reports)
         self._tidy()
 
     def _tidy(self) -> None:
         """After observations may have gone: drop what only they needed."""
-        self.stand_ins.keep_only(self.evidence.all_observations())
-        self.evidence.independent.intersection_update(self.stand_ins.sources.values())
+        evidence, stand_ins = self.evidence, self.stand_ins
+        stand_ins.keep_only(evidence.all_observations(), evidence.rules.has_levels)
+        evidence.independent.sources.intersection_update(stand_ins.sources.values())
+        evidence.independent.origins.intersection_update(stand_ins.origins.values())
 
     def _versions(self) -> dict[str, int]:
         return {test.name: test.version for test in self.evidence.tests.values()}

@@ -58,8 +58,16 @@ class RecordedFlag(TypedDict):
     related: int
 
 
-class RecordedReport(TypedDict):
-    """`origin` and `source` are stand-ins."""
+class OptionalFacts(TypedDict, total=False):
+    sample: int
+    value: int
+    independent: bool
+    independent_origin: bool
+    observed_at: Timestamp
+
+
+class RecordedReport(OptionalFacts):
+    """`origin`, `source`, `sample` and `value` are stand-ins."""
 
     number: int
     test: str
@@ -71,8 +79,6 @@ class RecordedReport(TypedDict):
     likelihood_ratio: float
     applied_ratio: float
     flags: list[RecordedFlag]
-    independent: NotRequired[bool]
-    observed_at: NotRequired[Timestamp]
 
 
 class PrivateReport(TypedDict):
@@ -81,6 +87,7 @@ class PrivateReport(TypedDict):
     id: str
     source: str
     origin: NotRequired[str]
+    sample: NotRequired[str]
     value: NotRequired[float]
     details: NotRequired[Details]
     related: NotRequired[list[str]]
@@ -101,6 +108,8 @@ class Reported(CaseEntry[ReportedFacts, ReportedPrivate]):
 
 class RetractedFacts(TypedDict):
     retracted: list[int]
+    withdrawn: NotRequired[list[int]]
+    """A report of each observation whose later copies will not count."""
 
 
 class RetractedPrivate(Reason):
@@ -113,6 +122,8 @@ class Retracted(CaseEntry[RetractedFacts, RetractedPrivate]):
 
 class ExpiredFacts(TypedDict):
     expired: list[int]
+    room_for: NotRequired[int]
+    """Present if they went to make room for this many new observations, and not by their age."""
 
 
 class ExpiredPrivate(Private):
@@ -126,6 +137,7 @@ class Expired(CaseEntry[ExpiredFacts, ExpiredPrivate]):
 class ReweighedFacts(TypedDict):
     tests: dict[str, int]
     independent: list[int]
+    independent_origins: NotRequired[list[int]]
 
 
 class Reweighed(CaseEntry[ReweighedFacts, Reason]):
@@ -158,7 +170,11 @@ class ResolvedFacts(TypedDict):
     hypothesis: str
 
 
-class Resolved(CaseEntry[ResolvedFacts, Private]):
+class ResolvedPrivate(Private):
+    reason: NotRequired[str]
+
+
+class Resolved(CaseEntry[ResolvedFacts, ResolvedPrivate]):
     kind = "resolved"
 
 

@@ -18,7 +18,7 @@ E = TypeVar("E", bound=AnyEntry)
 ENTRY_KINDS: dict[str, type[Entry[Any, Any]]] = {one.kind: one for one in get_args(AnyEntry)}
 
 
-_HEADER = Header.__required_keys__
+_HEADER = Header.__annotations__.keys()
 
 
 class Stamp(NamedTuple):
@@ -87,6 +87,8 @@ class Chain:
             **content_of(entry),
             "commitment": digest(hidden),
         }
+        if stamp.time < self.time:
+            body["clock"] = format_time(stamp.time)
         data = orjson.dumps(body)
         entry.header = cast(Header, body)
         entry.text, entry.private_text = data.decode(), hidden.decode()
@@ -100,5 +102,5 @@ class Rehearsal(Chain):
 
     def append(self, entry: E, stamp: Stamp) -> E:
         self.seq += 1
-        self.time = stamp.time
+        self.time = max(self.time, stamp.time)
         return entry

@@ -72,5 +72,17 @@ class WebhookDeleted(Entry[WebhookFacts, WebhookPrivate]):
     kind = "webhook_deleted"
 
 
+class ErasureFacts(TypedDict):
+    token: str
+
+
+class ErasureLifted(Entry[ErasureFacts, Private]):
+    """The id of the erased case that has this token may be used again."""
+
+    kind = "erasure_lifted"
+
+
 Published = TestPublished | PolicyPublished
-ConfigurationEntry = Published | KeyCreated | KeyRevoked | WebhookCreated | WebhookDeleted
+ConfigurationEntry = (
+    Published | KeyCreated | KeyRevoked | WebhookCreated | WebhookDeleted | ErasureLifted
+)

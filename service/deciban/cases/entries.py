@@ -6,7 +6,7 @@ from typing import ClassVar, Generic, NotRequired, TypedDict, TypeVar
 
 from deciban.cases.times import Timestamp
 
-FORMAT = 1
+FORMAT = 2
 SYSTEM = "deciban"
 """The actor of what the service does by itself. No key may have this name."""
 
@@ -18,6 +18,8 @@ class Header(TypedDict):
     previous: str | None
     kind: str
     recorded_at: Timestamp
+    clock: NotRequired[Timestamp]
+    """What the clock said, where that was before the last entry and so before `recorded_at`."""
     actor: str
     commitment: str
 

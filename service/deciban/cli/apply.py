@@ -43,7 +43,8 @@ def apply(
     if as_json:
         print_json(_send(client, source, dry_run))
         return
-    items = _send(client, source, dry_run=True)["items"]
+    shown = _send(client, source, dry_run=True)
+    items = shown["items"]
     changes = [item for item in items if item["changed"]]
     for change in changes:
         _show(change)
@@ -55,7 +56,8 @@ def apply(
     else:
         if not yes and sys.stdin.isatty():
             click.confirm(f"Publish {counted(len(changes), 'version')}?", abort=True)
-        published = sum(item["changed"] for item in _send(client, source, dry_run=False)["items"])
+        made = _send(client, source, dry_run=False, etag=shown["etag"])
+        published = sum(item["changed"] for item in made["items"])
         say(f"Published {counted(published, 'version')}; {unchanged}.", "bold")
         if any(change["before"] for change in changes):
             say("Existing cases keep their versions until they are re-weighed.")
@@ -80,10 +82,16 @@ def _keep_learned_models(client: Client, configuration: Mapping[str, object]) ->
         policies[name] = {k: v for k, v in {**policy, "joint": joint}.items() if k != "joint" or v}
 
 
-def _send(client: Client, source: YamlFile, dry_run: bool) -> ConfigurationReply:
+def _send(
+    client: Client, source: YamlFile, dry_run: bool, etag: str | None = None
+) -> ConfigurationReply:
     try:
-        return client.apply(source.document, dry_run=dry_run)
+        return client.apply(source.document, dry_run=dry_run, etag=etag)
     except Problem as problem:
+        if problem.status == 412:
+            raise Failure(
+                "Nothing was published: someone changed these meanwhile. Run it again."
+            ) from None
         if not problem.errors:
             raise
         faults = [f"{source.place(e['pointer'])}: {e['detail']}" for e in problem.errors]

@@ -27,6 +27,8 @@ def print_standing(case: CaseSummary) -> None:
         say("  " + ", ".join(f"{name} {percent(value)}" for name, value in chances.items()))
     if decision.get("conflict"):
         say("  A test contradicts itself, so this is the policy's action for a conflict.")
+    if missing := decision.get("incomplete"):
+        say(f"  Still required: {', '.join(missing)}.")
     if bounds := case["range"]:
         holds = "holds throughout" if decision["robust"] else "could differ"
         say(f"  Range {percent(bounds[0])} to {percent(bounds[1])}: the action {holds}.")
@@ -88,6 +90,7 @@ def print_explanation(explanation: Explanation) -> None:
 def _report_row(report: WeighedReport) -> list[str]:
     value = f" ({report['value']:.12g})" if "value" in report else ""
     origin = f" ({report['origin']})" if report["origin"] != report["source"] else ""
+    origin += f", sample {report['sample']}" if "sample" in report else ""
     notes: list[str] = [flag["kind"] for flag in report["flags"]]
     if report["status"] != "standing":
         notes.insert(0, report["status"])

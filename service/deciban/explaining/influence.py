@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, TypedDict
 
 from deciban.explaining.steps import steps
-from deciban.weighing.assessment import in_conflict
+from deciban.weighing.assessment import held_action
 from deciban.weighing.deciding import decide
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
@@ -28,7 +28,7 @@ class Influence(TypedDict):
 
 
 def action_of(evidence: Evidence, weighing: Weighing) -> str:
-    return decide(evidence.policy, weighing.posterior, in_conflict(evidence.policy, weighing))[0]
+    return decide(evidence.policy, weighing.posterior, held_action(evidence.policy, weighing))[0]
 
 
 def influences(evidence: Evidence) -> list[Influence]:
@@ -45,11 +45,15 @@ def _of(
     weighing, prior, test = evidence.weighing, evidence.prior.vector, tally.test
     known = evidence.observations[test.key]
     per_origin = Counter(observation.origin for observation in known)
+    per_sample = Counter((observation.origin, observation.sample) for observation in known)
     weighed: dict[object, Weighing] = {}
 
     def without(observation: Observation) -> Weighing:
-        # Origins with one and the same result are interchangeable, so one weighing serves all.
-        alike = observation.result if per_origin[observation.origin] == 1 else observation
+        # Origins, or samples, with one and the same result are interchangeable, so one weighing
+        # serves all.
+        origin, sample = observation.origin, (observation.origin, observation.sample)
+        place = sample if per_sample[sample] > 1 else origin if per_origin[origin] > 1 else None
+        alike = observation.result, place, origin in evidence.independent.origins
         if alike not in weighed:
             weighed[alike] = evidence.supposing(test, [o for o in known if o is not observation])
         return weighed[alike]

@@ -1,6 +1,6 @@
 """A case in plain sentences: the prior, what moved it, what was not counted, and the action."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from deciban.explaining.frequencies import Frequencies
 from deciban.explaining.influence import Influence
@@ -11,6 +11,7 @@ from deciban.weighing.assessment import Assessment
 from deciban.weighing.deciding import expected_costs
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.odds import as_ratio, probabilities_of
+from deciban.weighing.tallies import Tally
 
 _DISCOUNTS = {
     "repeat": "Counted less or not at all, as a repeat of the same test: {}.",
@@ -33,7 +34,7 @@ def narrate(
         [
             *_prior(evidence, subject),
             *_movers(evidence, subject),
-            *_not_counted(assessment, influences),
+            *_not_counted(evidence.weighing.tallies.values(), assessment, influences),
         ],
         [*_posterior(evidence, assessment, frequencies, subject)],
         [*_sureness(assessment, influences), *_what_next(evidence, next_tests)],
@@ -77,12 +78,21 @@ def _movers(evidence: Evidence, subject: int) -> Iterator[str]:
         yield f"Against that, '{other.test}' being '{other.result}' {effect(other)}."
 
 
-def _not_counted(assessment: Assessment, influences: Sequence[Influence]) -> Iterator[str]:
+def _is_a_vote(tally: Tally) -> bool:
+    origins = {observation.origin for observation in tally.observations}
+    return len(tally.totals) == 1 and len(origins) > 2 and tally.in_conflict
+
+
+def _not_counted(
+    tallies: Iterable[Tally], assessment: Assessment, influences: Sequence[Influence]
+) -> Iterator[str]:
     if copies := sum(influence["copies"] for influence in influences):
         tests = joined(list(dict.fromkeys(f"'{i['test']}'" for i in influences if i["copies"])))
         was = "was a duplicate and was" if copies == 1 else "were duplicates and were"
         many = "One report" if copies == 1 else f"Another {copies:,} reports"
         yield f"{many} of {tests} {was} not counted again."
+    if split := [f"'{t.test.name}'" for t in tallies if _is_a_vote(t)]:
+        yield f"Origins disagree about {joined(split)}, so the heavier side prevails."
     for kind, sentence in _DISCOUNTS.items():
         if tests_of_kind := [f"'{i['test']}'" for i in influences if i["discounted_as"] == kind]:
             yield sentence.format(joined(list(dict.fromkeys(tests_of_kind))))
@@ -114,6 +124,8 @@ def _action(evidence: Evidence, assessment: Assessment) -> Iterator[str]:
     advice = f"the advice is '{decision['action']}'"
     if decision.get("conflict"):
         yield f"A test contradicts itself, so {advice}."
+    elif missing := [f"'{test}'" for test in decision.get("incomplete", ())]:
+        yield f"The policy requires a conclusive result of {joined(missing)}, so {advice}."
     elif policy.costs:
         cost = expected_costs(policy.costs, evidence.weighing.posterior)[decision["action"]]
         yield f"T{advice[1:]}, which has the least expected cost ({cost:,.2f})."
@@ -150,7 +162,9 @@ def _sureness(assessment: Assessment, influences: Sequence[Influence]) -> Iterat
 
 def _what_next(evidence: Evidence, next_tests: Sequence[NextTest]) -> Iterator[str]:
     decisive = [test for test in next_tests if test["could_change_action"]]
-    if not decisive:
+    if not next_tests:
+        yield "The policy lists no test to try next, and none has been used under it."
+    elif not decisive:
         yield "No single further result could change the action."
     elif all(test["only_repeats"] for test in decisive):
         yield "Only a result that differs from what is already known could change the action."

@@ -1,6 +1,6 @@
 """Which test is worth running next, by the real weighing of each result it could give."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import exp, fsum, log2
 from operator import mul
 from typing import Annotated, TypedDict
@@ -69,12 +69,17 @@ def _appraise(evidence: Evidence, test: Test) -> NextTest:
     after = [probabilities_of(supposed.posterior) for supposed in weighings]
     actions = [action_of(evidence, supposed) for supposed in weighings]
     informed = bool(known and tally and any(total.direction for total in tally.totals))
-    repeats = informed and (test.repeat_overlap == 1 or test.latest_wins)
+    # While origins disagree, one more tips the balance even if it would otherwise only repeat.
+    unanimous = test.repeat_overlap == 1 and not (tally and tally.in_conflict)
+    repeats = informed and (unanimous or test.latest_wins)
+    current = action_of(evidence, weighing)
 
     chances = None if repeats else _chances(results, now, after)
     information = saving = 0.0 if repeats else None
     if chances:
-        information, saving = _worth(list(policy.costs.values()), chances, [*after, now])
+        shares = [chance / fsum(chances) for chance in chances]  # stated rates may be rounded
+        information = _information(shares, [*after, now])
+        saving = _saving(policy.costs, shares, [*after, now], [*actions, current])
     cost = policy.test_costs.get(test.key, 0.0)
     if not policy.costs:
         saving = None
@@ -85,7 +90,7 @@ def _appraise(evidence: Evidence, test: Test) -> NextTest:
         "expected_saving": saving,
         "cost": cost,
         "only_repeats": information == 0,
-        "could_change_action": set(actions) != {action_of(evidence, weighing)},
+        "could_change_action": set(actions) != {current},
         "results": {
             result.name: {
                 "chance": chances[index] if chances else None,
@@ -132,22 +137,33 @@ def _balanced(chances: Chances, now: Chances, after: Sequence[Chances]) -> Chanc
     return tilted
 
 
-def _worth(
-    costs: Sequence[Vector], chances: Chances, after: Sequence[Chances]
-) -> tuple[float, float]:
-    """The expected fall in entropy, and in the cost of the best action."""
+def _information(chances: Chances, after: Sequence[Chances]) -> float:
+    """The expected fall in entropy."""
 
     def entropy(posterior: Chances) -> float:
         return -fsum(p * log2(p) for p in posterior if p > 0)
 
-    def risk(posterior: Chances) -> float:
-        return min((_dot(posterior, row) for row in costs), default=0.0)
+    before = entropy(_mean(chances, after))
+    fall = before - _dot(chances, [*map(entropy, after)])
+    return fall if fall > _NEGLIGIBLE * before else 0.0
 
-    total = fsum(chances)
-    chances = [chance / total for chance in chances]
-    mean = _mean(chances, after)
-    information, saving = (f(mean) - _dot(chances, [*map(f, after)]) for f in (entropy, risk))
-    return information if information > _NEGLIGIBLE * entropy(mean) else 0.0, max(saving, 0.0)
+
+def _saving(
+    costs: Mapping[str, Vector], chances: Chances, after: Sequence[Chances], actions: Sequence[str]
+) -> float:
+    """The expected fall in the cost of the action that would really be advised.
+
+    The last of `actions` is the one advised now. An action with no costs counts as the cheapest.
+    """
+
+    def cost(posterior: Chances, action: str) -> float:
+        rows = [costs[action]] if action in costs else costs.values()
+        return min((_dot(posterior, row) for row in rows), default=0.0)
+
+    if len(set(actions)) == 1:
+        return 0.0
+    before = cost(_mean(chances, after), actions[-1])
+    return max(before - _dot(chances, [*map(cost, after, actions)]), 0.0)
 
 
 def _mean(chances: Chances, posteriors: Sequence[Chances]) -> list[float]:

@@ -33,7 +33,9 @@ def draft_test(
     rows = [dict(zip(history.hypotheses, row, strict=True)) for row in table.tolist()]
     return {
         **{
-            field: value for field, value in before.items() if field not in Accuracy.__annotations__
+            field: value
+            for field, value in before.items()
+            if field not in (*Accuracy.__annotations__, "detects")
         },
         "provenance": {"reference": f"Learned from {counts.sum():,} cases in {origin}"},
         "hypotheses": list(history.hypotheses),

@@ -7,16 +7,15 @@ import numpy as np
 
 from deciban.learning import limits
 from deciban.learning.history import UNSEEN, History, in_natural_order
-from deciban.weighing.discount import strongest_first
 from deciban.weighing.tests import Test
 from deciban.weighing.weigh import Weighing, given_for
 
 
 def findings_of(weighing: Weighing, with_conditional: bool = True) -> dict[str, str]:
-    """Each test's strongest result, which is the one that a joint model weighs."""
+    """Each test's leading result, which is the one that a joint model weighs."""
     findings = {}
     for key, tally in weighing.tallies.items():
-        result = min(tally.weights, key=strongest_first).name
+        result = tally.lead.name
         if tally.test.results[result].stated and (
             with_conditional or not given_for(tally.test, result, weighing.tallies)
         ):

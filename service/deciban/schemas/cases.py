@@ -38,7 +38,9 @@ class ReasonRequest(Request):
 
 
 class RetractionRequest(ReasonRequest):
-    with_copies: Annotated[bool, Flag(metadata=about("Withdraw the whole observation."))] = False
+    with_copies: Annotated[
+        bool, Flag(metadata=about("Withdraw the whole observation, and any later copy."))
+    ] = False
 
 
 class DecisionTakenRequest(Request):
@@ -52,6 +54,9 @@ class DecisionTakenRequest(Request):
 
 class OutcomeRequest(Request):
     hypothesis: Annotated[str, Name()]
+    reason: Annotated[
+        str | None, Text(metadata=about("Needed to go back to an outcome that was corrected."))
+    ] = None
 
 
 class OutcomeItemRequest(OutcomeRequest):

@@ -68,7 +68,11 @@ class ReportRequest(Request):
     ] = None
     origin: Annotated[
         str | None,
-        Name(metadata=about("The original measurement or bulletin. The source by default.")),
+        Name(metadata=about("Who measured it. The source by default.")),
+    ] = None
+    sample: Annotated[
+        str | None,
+        Name(metadata=about("Which of its origin's measurements it is. Give a retest its own.")),
     ] = None
     observed_at: Annotated[int | None, Time()] = None
     details: Annotated[Details | None, DetailsField()] = None
@@ -107,6 +111,7 @@ class EvaluationItemRequest(OpeningRequest):
     findings: Annotated[Findings | None, _findings(least=0)] = None
     source: Annotated[str | None, Name(metadata=about("Of `findings`."))] = None
     origin: Annotated[str | None, Name(metadata=about("Of `findings`."))] = None
+    sample: Annotated[str | None, Name(metadata=about("Of `findings`."))] = None
     observed_at: Annotated[int | None, Time(metadata=about("Of `findings`."))] = None
 
     def reports(self) -> Iterator[tuple[Path, ReportRequest]]:
@@ -120,6 +125,7 @@ class EvaluationItemRequest(OpeningRequest):
                     findings=self.findings,
                     source=self.source,
                     origin=self.origin,
+                    sample=self.sample,
                     observed_at=self.observed_at,
                 ),
             )

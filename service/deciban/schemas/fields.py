@@ -80,13 +80,21 @@ class Name(fields.String):
 class Id(fields.String):
     """A caller's own identifier, kept exactly, that has to work inside a URL's path."""
 
-    def __init__(self, *, routes: Collection[str] = (), slashes: bool = True, **kwargs: Any):
+    def __init__(
+        self,
+        *,
+        routes: Collection[str] = (),
+        slashes: bool = True,
+        most: int = limits.NAME_LENGTH,
+        **kwargs: Any,
+    ):
         super().__init__(**kwargs)
         self.routes = routes
         self.slashes = slashes
+        self.most = most
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> str:
-        text = checked_text(value, limits.NAME_LENGTH, _NOT_IN_NAMES, strip=False)
+        text = checked_text(value, self.most, _NOT_IN_NAMES, strip=False)
         parts = text.split("/")
         if "." in parts or ".." in parts:
             raise ValidationError("Clients drop '.' and '..' from a path. Choose another.")
@@ -100,12 +108,14 @@ class Id(fields.String):
 
 
 _PATH_PART = Id()
+# The service adds ~2, ~3 and so on to the id of several findings.
+_PATH_PARTS = {"report_id": Id(most=limits.NAME_LENGTH + len(f"~{limits.OBSERVATIONS}"))}
 
 
-def checked_part(name: str, value: str, kind: Id = _PATH_PART) -> str:
+def checked_part(name: str, value: str, kind: Id | None = None) -> str:
     """A value from the path or a header, held to the rules of a field."""
     try:
-        return kind.deserialize(value)
+        return (kind or _PATH_PARTS.get(name, _PATH_PART)).deserialize(value)
     except ValidationError as error:
         raise Problem.at([name], f"{name}: {error.messages[0]}") from None
 

@@ -36,7 +36,7 @@ from deciban.weighing.documents import (
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, in_order, index_of, listed
 from deciban.weighing.odds import probabilities_of
-from deciban.weighing.policies import Group, Policy, Prior, Threshold
+from deciban.weighing.policies import USUAL, Group, Policy, Prior, Threshold
 from deciban.weighing.tests import YES_NO
 
 
@@ -74,6 +74,10 @@ class GroupSchema(Strict):
 class PolicyTestSchema(Strict):
     cost = Number(validate=within(0, 1e15, "Send a cost from 0 to 1e15."))
     if_absent = Name(metadata=about("The result assumed while no report of the test stands."))
+    required = fields.Boolean(
+        error_messages={"invalid": "Send true or false."},
+        metadata=about("Until it has a conclusive result, `on_incomplete` is taken."),
+    )
 
 
 def costs() -> ByName:
@@ -104,6 +108,11 @@ class PolicySchema(Strict):
     thresholds = Many(fields.Nested(ThresholdSchema), limits.RESULTS)
     costs = costs()
     on_conflict = Name(metadata=about("Replaces `default_action` while a test contradicts itself."))
+    on_incomplete = Name(
+        metadata=about(
+            "Replaces `default_action` while a `required` test has no conclusive result."
+        )
+    )
     groups = Many(fields.Nested(GroupSchema), limits.LIST_LENGTH)
     independent_sources = names()
     tests = ByName(fields.Nested(PolicyTestSchema), limits.LIST_LENGTH, 0)
@@ -116,6 +125,7 @@ class PolicySchema(Strict):
         for name, prior in document.get("segments", {}).items():
             check_prior(["segments", name], prior, hypotheses)
         _check_actions(document, hypotheses)
+        _check_required(document)
         _check_groups(document.get("groups", []))
         if "joint" in document:
             try:
@@ -156,9 +166,10 @@ def _check_actions(document: PolicyDocument, hypotheses: list[str]) -> None:
         if "default_action" in document and document["default_action"] not in costs:
             raise fault(["default_action"], f"Name one of the actions {listed(costs)}.")
         # Holding the wrong action would let a unit be retested until it passes, so never guess.
-        unnamed = "on_conflict" in document and "default_action" not in document
+        holds = sorted(document.keys() & {"on_conflict", "on_incomplete"})
+        unnamed = holds and "default_action" not in document
         if unnamed and _usual(hypotheses, Prior.of(document["prior"], hypotheses)) is None:
-            detail = f"Name the action that `on_conflict` replaces, one of {listed(costs)}."
+            detail = f"Name the action that `{holds[0]}` replaces, one of {listed(costs)}."
             raise fault(["default_action"], detail)
     elif "default_action" not in document:
         raise fault(["default_action"], "Name the action to take below every threshold.")
@@ -170,6 +181,15 @@ def _check_actions(document: PolicyDocument, hypotheses: list[str]) -> None:
         if (hypothesis, threshold["probability"]) in seen:
             raise fault(["thresholds", index, "probability"], "Two thresholds are the same.")
         seen.add((hypothesis, threshold["probability"]))
+
+
+def _check_required(document: PolicyDocument) -> None:
+    for name, use in document.get("tests", {}).items():
+        if use.get("required") and "if_absent" in use:
+            raise fault(["tests", name, "if_absent"], "A required test has no assumed result.")
+        if use.get("required") and "on_incomplete" not in document:
+            detail = f"Name the action to take while '{name}' has no conclusive result."
+            raise fault(["on_incomplete"], detail)
 
 
 def _check_groups(groups: list[GroupDocument]) -> None:
@@ -190,7 +210,7 @@ def _usual(hypotheses: Sequence[str], prior: Prior) -> int | None:
     """The hypothesis that calls for nothing special: `no`, or one that holds two times in three."""
     if set(map(fold, hypotheses)) == set(YES_NO):
         return index_of(YES_NO[1], hypotheses)
-    return next((at for at, p in enumerate(probabilities_of(prior.vector)) if p >= 2 / 3), None)
+    return next((at for at, p in enumerate(probabilities_of(prior.vector)) if p >= USUAL), None)
 
 
 def build_policy(name: str, version: int, document: PolicyDocument) -> Policy:
@@ -236,5 +256,11 @@ def build_policy(name: str, version: int, document: PolicyDocument) -> Policy:
         if_absent={
             test: fold(use["if_absent"]) for test, use in tests.items() if "if_absent" in use
         },
+        required={
+            fold(test): test
+            for test, use in document.get("tests", {}).items()
+            if use.get("required")
+        },
+        on_incomplete=document.get("on_incomplete"),
         joint=Joint(document["joint"], hypotheses) if "joint" in document else None,
     )

@@ -1,6 +1,7 @@
 """A test's document: checking it, and building the test from it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated, Any, cast
 
@@ -108,10 +109,13 @@ class TestSchema(Strict):
         validate=within(1e-3, 3.2e9, "Send a number of seconds, from 0.001 to 100 years."),
         metadata=about("Seconds after `observed_at` at which a report stops counting."),
     )
+    detects = Name(metadata=about("For a `yes`/`no` test: the hypothesis that `yes` stands for."))
 
     @validates_schema
     def check(self, document: TestDocument, **_: Any) -> None:
         _check_form(document)
+        if "detects" in document and set(map(fold, document["hypotheses"])) != set(YES_NO):
+            raise fault(["detects"], "Leave this out: the test already names its `hypotheses`.")
         _check_numbers(document, document["hypotheses"], [])
         for name, (low, high) in document.get("intervals", {}).items():
             if name not in document.get("ratios", ()):
@@ -183,7 +187,7 @@ def _check_bins(bins: list[BinDocument], results: dict[str, Result]) -> None:
             raise fault(["bins", index, "below"], "List the bins in rising order of `below`.")
 
 
-def _results(stated: Accuracy, hypotheses: Sequence[str]) -> dict[str, Result]:
+def _results(stated: Accuracy, hypotheses: Sequence[str], capped: bool = True) -> dict[str, Result]:
     if "sensitivity" in stated:
         results = accuracy.from_rates(stated["sensitivity"], stated["specificity"])
     elif "ratios" in stated:
@@ -191,8 +195,8 @@ def _results(stated: Accuracy, hypotheses: Sequence[str]) -> dict[str, Result]:
     else:
         (table,) = _tables(stated).values()
         rows = {name: in_order(row, hypotheses) for name, row in table.items()}
-        read = accuracy.from_counts if "counts" in stated else accuracy.from_likelihoods
-        results = read(rows)
+        counted = "counts" in stated
+        results = accuracy.from_counts(rows, capped) if counted else accuracy.from_likelihoods(rows)
     return {result.weight.name: result for result in results}
 
 
@@ -201,7 +205,7 @@ def build_test(name: str, version: int, document: TestDocument) -> Test:
     hypotheses = tuple(document["hypotheses"])
     results = _results(document, hypotheses)
     results.setdefault(INCONCLUSIVE, accuracy.weightless(INCONCLUSIVE, len(hypotheses)))
-    return Test(
+    test = Test(
         name,
         version,
         hypotheses,
@@ -218,4 +222,9 @@ def build_test(name: str, version: int, document: TestDocument) -> Test:
         bins=[Bin(fold(b["result"]), b.get("below")) for b in document.get("bins", ())],
         latest_wins=document["latest_wins"],
         expires_after=document.get("expires_after"),
+        detects=document.get("detects"),
     )
+    if all(all(row.values()) for row in document.get("counts", {}).values()):
+        return test
+    uncapped = results | _results(document, hypotheses, capped=False)
+    return replace(test, with_halves=replace(test, results=uncapped))

@@ -1,7 +1,7 @@
 """A case to and from its row. The row holds its observations, never all its reports."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, cast
 
 import orjson
 
@@ -10,10 +10,11 @@ from deciban.cases.case import Case, prior_for
 from deciban.cases.case_entries import Status
 from deciban.cases.chain import Chain
 from deciban.cases.stand_ins import StandIns
-from deciban.weighing.evidence import Evidence
+from deciban.cases.withdrawals import Withdrawal
+from deciban.weighing.evidence import Evidence, Independent
 from deciban.weighing.flags import KINDS, FlagKind
 from deciban.weighing.names import fold
-from deciban.weighing.observations import Observation
+from deciban.weighing.observations import Label, Observation
 from deciban.weighing.rules import RULES
 
 KEY_BITS = 10
@@ -53,6 +54,18 @@ class CaseColumns:
 @dataclass(slots=True)
 class CaseRow(CaseColumns):
     state: str
+    reserved_until: int | None = None
+
+
+class _SeldomNeeded(TypedDict, total=False):
+    """The part of `state` that most cases lack, and so do not store."""
+
+    sampled: dict[str, tuple[Label | None, Label | None]]
+    """The sample and the value of each observation that has either, by its number."""
+    samples: dict[str, int]
+    values: dict[str, int]
+    independent_origins: list[Label]
+    withdrawals: list[Any]
 
 
 def key_in(token: str) -> int:
@@ -103,11 +116,12 @@ def row_of(case: Case) -> CaseRow:
 
 def case_in(row: CaseRow, versions: Versions) -> Case:
     policy, own = versions.policy_at(row.policy, row.policy_version), from_json(row.prior)
-    pinned, observations, independent, origins, sources, action = orjson.loads(row.state)
+    pinned, observations, independent, origins, sources, action, *later = orjson.loads(row.state)
+    rules, seldom = RULES[row.rules], cast(_SeldomNeeded, later[0] if later else {})
     tests = {
         key: test
         for key, version in pinned.items()
-        if (test := versions.test_at(key, version).fitted(policy.hypotheses))
+        if (test := rules.fit(versions.test_at(key, version), policy))
     }
     known = [
         Observation(
@@ -122,16 +136,28 @@ def case_in(row: CaseRow, versions: Versions) -> Case:
         )
         for number, id_, test, result, origin, reported_by, reports, observed_at in observations
     ]
+    if samples := seldom.get("sampled"):
+        for observation in known:
+            observation.sample, observation.value = samples.get(
+                str(observation.number), (None, None)
+            )
     prior = prior_for(policy, row.segment, own)
+    named = Independent(set(independent), set(seldom.get("independent_origins", ())))
     return Case(
         id=row.id,
         chain=Chain(row.token, row.seq, row.head, row.updated_at),
-        evidence=Evidence(policy, prior, tests, known, independent, rules=RULES[row.rules]),
+        evidence=Evidence(policy, prior, tests, known, named, rules=rules),
         segment=row.segment,
         own_prior=own,
         details=from_json(row.details),
         opened_at=row.opened_at,
-        stand_ins=StandIns(origins=origins, sources=sources),
+        stand_ins=StandIns(
+            origins=origins,
+            sources=sources,
+            samples=seldom.get("samples", {}),
+            values=seldom.get("values", {}),
+        ),
+        withdrawals=[Withdrawal(**one) for one in seldom.get("withdrawals", ())],
         reports=row.reports,
         status=row.status,
         action=action,
@@ -144,19 +170,32 @@ def case_in(row: CaseRow, versions: Versions) -> Case:
 
 def _state_of(case: Case) -> str:
     """Lists without names, to keep rows small. Releases stored this order, so only add to it."""
-    evidence = case.evidence
-    state = (
+    evidence, stand_ins, observations = (
+        case.evidence,
+        case.stand_ins,
+        case.evidence.all_observations(),
+    )
+    state: list[object] = [
         {key: test.version for key, test in evidence.tests.items()},
         [
             (o.number, o.id, o.test, o.result, o.origin, o.sources, o.reports, o.observed_at)
-            for known in evidence.observations.values()
-            for o in known
+            for o in observations
         ],
-        sorted(evidence.independent),
-        case.stand_ins.origins,
-        case.stand_ins.sources,
+        sorted(evidence.independent.sources),
+        stand_ins.origins,
+        stand_ins.sources,
         case.action,
-    )
+    ]
+    sampled = {str(o.number): (o.sample, o.value) for o in observations if o.sample or o.value}
+    if sampled or stand_ins.samples or evidence.independent.origins or case.withdrawals:
+        seldom: _SeldomNeeded = {
+            "sampled": sampled,
+            "samples": stand_ins.samples,
+            "values": stand_ins.values,
+            "independent_origins": sorted(evidence.independent.origins),
+            "withdrawals": case.withdrawals,
+        }
+        state.append(seldom)
     return orjson.dumps(state).decode()
 
 

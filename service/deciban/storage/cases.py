@@ -1,9 +1,10 @@
-"""Reading and locking cases by id, key or token, and erasing one."""
+"""Reading and locking cases by id, key or token."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -11,14 +12,7 @@ from deciban.cases.case_entries import AnyCaseEntry
 from deciban.cases.chain import parse_case_entry
 from deciban.storage import case_rows, rows
 from deciban.storage.case_rows import CaseColumns, CaseRow
-from deciban.storage.entries import Place
-from deciban.storage.tables import cases, entries, outbox, reports
-
-ERASED: dict[str, object] = {
-    **dict.fromkeys(["id", "prior", "details", "decided", "expires_at"]),
-    "state": "",
-    "flags": 0,
-}
+from deciban.storage.tables import cases, entries, erasures
 
 
 @dataclass
@@ -32,6 +26,21 @@ class ShownCase(CaseColumns):
         return parse_case_entry(self.entry, None)
 
 
+class Locked(NamedTuple):
+    id: str
+    key: int
+    seq: int
+    reserved_until: int | None
+
+
+class Absent(NamedTuple):
+    """Why ids that gave no row are not free for a new case."""
+
+    held: set[str]
+    """Another transaction has their rows."""
+    erased: set[str]
+
+
 SHOWN = (
     rows.select(cases, CaseColumns)
     .add_columns(entries.c.entry)
@@ -42,10 +51,16 @@ _WHOLE = rows.select(cases, CaseRow)
 _BY_TOKEN = _WHOLE.where(cases.c.key == sa.bindparam("key"), cases.c.token == sa.bindparam("token"))
 _BY_KEY = _WHOLE.where(rows.matching(cases.c.key), cases.c.id.is_not(None))
 _BY_ID = _WHOLE.where(rows.matching(cases.c.id))
-_PLACES = sa.select(cases.c.id, cases.c.key, cases.c.seq).where(rows.matching(cases.c.id))
-# Every writer locks in the order of keys, so that none can deadlock another.
-_LOCKED_BY_ID = _BY_ID.order_by(cases.c.key).with_for_update(of=cases)
-_LOCKED_PLACES = _PLACES.order_by(cases.c.key).with_for_update(of=cases)
+_PLACES = sa.select(cases.c.id, cases.c.key, cases.c.seq, cases.c.reserved_until).where(
+    rows.matching(cases.c.id)
+)
+# No writer waits for another's row, so none can deadlock or hold up its neighbours in a commit.
+_LOCKED_BY_ID = _BY_ID.with_for_update(of=cases, skip_locked=True)
+_LOCKED_PLACES = _PLACES.with_for_update(of=cases, skip_locked=True)
+_TAKEN = sa.union_all(
+    sa.select(cases.c.id).where(rows.matching(cases.c.id)),
+    sa.select(erasures.c.digest).where(rows.matching(erasures.c.digest, name="digests")),
+)
 
 
 def shown(connection: sa.Connection, case_id: str) -> ShownCase | None:
@@ -62,10 +77,24 @@ def by_key(connection: sa.Connection, keys: Iterable[int]) -> list[CaseRow]:
     return rows.read(CaseRow, connection.execute(_BY_KEY, rows.packed(zip(keys))).all())
 
 
-def lock(connection: sa.Connection, ids: Iterable[str]) -> dict[str, Place]:
-    """Returns the place of each one's last entry."""
+def lock(connection: sa.Connection, ids: Iterable[str]) -> dict[str, Locked]:
     found = connection.execute(_LOCKED_PLACES, rows.packed(zip(ids))).all()
-    return {id_: Place(key, seq) for id_, key, seq in found}
+    return {one.id: one for one in rows.read(Locked, found)}
+
+
+def why_absent(
+    connection: sa.Connection, ids: Collection[str], hasher: Callable[[str], str]
+) -> Absent:
+    if not ids:
+        return Absent(set(), set())
+    digests = {hasher(case_id): case_id for case_id in ids}
+    wanted = rows.packed(zip(ids)) | rows.packed(zip(digests), "digests")
+    found = set(connection.scalars(_TAKEN, wanted))
+    return Absent(found.intersection(ids), {digests[one] for one in found & digests.keys()})
+
+
+def reserve(connection: sa.Connection, key: int, until: int | None) -> None:
+    connection.execute(cases.update().where(cases.c.key == key).values(reserved_until=until))
 
 
 def key_of(connection: sa.Connection, id_or_token: str) -> int | None:
@@ -93,15 +122,3 @@ def count(connection: sa.Connection) -> int:
 def overdue(connection: sa.Connection, now: int, limit: int) -> Sequence[str]:
     query = sa.select(cases.c.id).where(cases.c.expires_at <= now).order_by(cases.c.expires_at)
     return connection.scalars(query.limit(limit)).all()
-
-
-def erase(connection: sa.Connection, key: int, erasure_seq: int) -> None:
-    """Remove everything that may identify a person. The entries themselves stay."""
-    connection.execute(
-        entries.update()
-        .where(entries.c.case_key == key, entries.c.seq < erasure_seq)
-        .values(private=None)
-    )
-    for table in reports, outbox:
-        connection.execute(table.delete().where(table.c.case_key == key))
-    connection.execute(cases.update().where(cases.c.key == key).values(ERASED))

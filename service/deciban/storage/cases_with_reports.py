@@ -1,6 +1,6 @@
 """Reading a policy's cases with their reports, to look back on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
@@ -10,7 +10,6 @@ from deciban.schemas.cases import ReportFilter
 from deciban.storage import case_rows
 from deciban.storage.cases import by_key
 from deciban.storage.reports import StoredReport, matching
-from deciban.storage.tables import cases, reports
 
 
 def with_reports(
@@ -22,13 +21,3 @@ def with_reports(
         (case_rows.case_in(row, versions), by_case.get(row.key, []))
         for row in sorted(by_key(connection, keys), key=lambda row: -row.key)
     ]
-
-
-def tests_reported(connection: sa.Connection, policy: str, among: Collection[str]) -> list[str]:
-    """Those of these tests that have been reported on any of the policy's cases."""
-    query = sa.select(reports.c.test).where(
-        reports.c.case_key == cases.c.key,
-        cases.c.policy == policy,
-        reports.c.test == sa.bindparam("test"),
-    )
-    return [test for test in among if connection.scalar(query.limit(1), {"test": test})]

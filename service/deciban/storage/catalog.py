@@ -89,7 +89,7 @@ class Catalog:
     def fitting(self, policy: Policy, among: Iterable[str] | None = None) -> dict[str, Test]:
         """The current version of each test that speaks of the policy's hypotheses."""
         keys = self.tests if among is None else among
-        return {key: test for key in keys if (test := self.test(key).fitted(policy.hypotheses))}
+        return {key: test for key in keys if (test := policy.fit(self.test(key)))}
 
     def refreshed(self, connection: sa.Connection) -> "Catalog":
         # Read first: if the rest is newer than this number, the next refresh only repeats it.

@@ -1,6 +1,6 @@
 """Cases being changed: read, changed in memory, then turned into rows to write."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -13,25 +13,35 @@ from deciban.cases.case import Case
 from deciban.cases.case_entries import AnyCaseEntry, CaseEntry, Reported
 from deciban.cases.chain import Chain
 from deciban.cases.events import event_body
-from deciban.cases.submissions import Submission
+from deciban.cases.reports import Submission, kept
 from deciban.schemas.cases import ReportFilter
-from deciban.storage import case_rows, entries, reports
+from deciban.storage import case_rows, entries, reports, snapshots
 from deciban.storage.case_rows import CaseRow
 from deciban.storage.catalog import Catalog
 from deciban.storage.changes import Changes, EndedReport
 from deciban.storage.entries import Place
 from deciban.storage.reports import ByCase, ReportId, StoredReport
+from deciban.storage.snapshots import Snapshot
 from deciban.storage.webhooks import Event
+from deciban.weighing.observations import Observation
+
+_MOST_READ_UNDER_LOCK = 1_000
 
 
-@dataclass
+class TooLongForLock(Exception):
+    """The work would read many of a case's reports, so it must be drafted with no lock."""
+
+
+@dataclass(kw_only=True)
 class Round:
     """The cases read together, at one time. What one asks of the database is read for all."""
 
     connection: sa.Connection
     catalog: Catalog
     now: int
+    locked: bool
     rows: Mapping[str, CaseRow]
+    erased: Collection[str]
     report_ids: Mapping[str, Iterable[str]]
     """By case, the ids of reports that the work will ask about."""
 
@@ -81,15 +91,23 @@ class Draft:
     """The action that webhooks last heard of."""
     _added: dict[str, StoredReport] = field(default_factory=dict)
     _events: list[Event] = field(default_factory=list)
+    _snapshots: list[Snapshot] = field(default_factory=list)
+    _first_ended: dict[str, int | None] = field(default_factory=dict)
+    """For the reports read that had ended already, the seq at which they did."""
 
     def __post_init__(self) -> None:
         """Whatever is due expires first, so that no change ever meets evidence that has lapsed."""
         if row := self.round.rows.get(self.id):
             case = self.case = case_rows.case_in(row, self.round.catalog.versions)
             self._row, self.key, self._announced = row, row.key, case.action
-            if row.expires_at is not None and case.is_overdue(self.round.now):
-                tests = [key for key, test in case.evidence.tests.items() if test.expires_after]
-                case.expire([one.report() for one in self.live(tests)], self.round.now)
+            if row.expires_at is not None:
+                self.expire()
+
+    def expire(self) -> None:
+        assert self.case
+        if due := self.case.due(self.round.now):
+            states = any(self.case.evidence.tests[one.test].latest_wins for one in due)
+            self.case.expire(self.live_of(due, whole_tests=states), self.round.now)
 
     def adopt(self, opened: Case) -> None:
         self.case, self.key = opened, case_rows.key_in(opened.chain.token or "")
@@ -99,18 +117,26 @@ class Draft:
         """One that was added here, or that the round was told to look for."""
         return self._added.get(report_id) or self.round.named.get(ReportId(self.key, report_id))
 
-    def live(self, tests: Iterable[str] | None = None) -> list[StoredReport]:
-        """The stored reports that are neither retracted nor expired, of these tests or of all."""
-        assert self.case
-        if tests is None:
-            found = self.round.live.get(self.key, [])
-        else:
-            found = reports.live_of_tests(self.round.connection, self.key, tests)
-        return [one for one in found if one.id not in self.case.ended]
+    def live(self) -> list[StoredReport]:
+        """The reports that are neither retracted nor expired."""
+        self._check_length()
+        return self._still_live(self.round.live.get(self.key, []))
+
+    def live_of(
+        self, some: Collection[Observation], whole_tests: bool = False
+    ) -> list[StoredReport]:
+        """The same, but only for the tests and origins of these observations."""
+        self._check_length()
+        tests, origins = {one.test for one in some}, {one.origin for one in some}
+        connection, wanted = self.round.connection, None if whole_tests else origins
+        return self._still_live(reports.live_of_tests(connection, self.key, tests, wanted))
 
     def matching(self, wanted: ReportFilter) -> list[StoredReport]:
         """The stored reports that fit and are not retracted, even if they have expired."""
-        return self.round.matching(wanted).get(self.key, [])
+        self._check_length()
+        found = self.round.matching(wanted).get(self.key, [])
+        self._first_ended |= {one.id: one.ended_seq for one in found if one.ended}
+        return found
 
     def entry(self, seq: int) -> AnyCaseEntry:
         assert self.case
@@ -127,23 +153,22 @@ class Draft:
     ) -> None:
         assert self.case
         for one, recorded in zip(sent, entry.facts["reports"], strict=True):
-            self._added[one.id] = StoredReport(
+            status = recorded["status"]
+            ended = status if status == "expired" or status == "retracted" else None
+            self._added[one.id] = kept(
+                one,
+                recorded,
+                StoredReport,
                 case_key=self.key,
-                id=one.id,
-                number=recorded["number"],
                 seq=entry.seq,
-                test=one.test.key,
-                result=one.result,
-                origin=one.origin,
-                source=one.source,
-                origin_number=recorded["origin"],
-                source_number=recorded["source"],
-                observed_at=one.observed_at,
-                recorded_at=self.case.chain.time,
+                recorded_at=self.round.now,
                 actor=entry.header["actor"],
                 fingerprint=fingerprint,
-                ended="expired" if recorded["status"] == "expired" else None,
+                ended=ended,
+                ended_seq=entry.seq if ended else None,
             )
+        if entry.seq >= snapshots.EVERY:
+            self._snapshot_if_due()
 
     def announce(self) -> None:
         """Queue an event if the action differs from the last one announced.
@@ -155,7 +180,7 @@ class Draft:
             body = event_body(case.id, self.entry(case.chain.seq), self._announced)
             self._announced = case.action
             self._events += [
-                Event(self.key, case.chain.seq, webhook, body, due_at=case.chain.time)
+                Event(self.key, case.chain.seq, webhook, body, due_at=self.round.now)
                 for webhook in webhooks
             ]
 
@@ -163,11 +188,35 @@ class Draft:
         if not (self.case and self.case.chain.written):
             return None
         self.announce()
+        self._snapshot_if_due()
+        ended = []
+        for report_id, (how, seq) in self.case.ended.items():
+            if added := self._added.get(report_id):
+                added.ended, added.ended_seq = how, seq
+            else:
+                first = self._first_ended.get(report_id, seq)
+                ended.append(EndedReport(self.key, report_id, how, first))
         return Changes(
             before=self._row,
             row=case_rows.row_of(self.case),
             entries=entries.rows_of(self.key, self.case.chain),
             reports=list(self._added.values()),
-            ended=[EndedReport(self.key, *one) for one in self.case.ended.items()],
+            ended=ended,
             events=self._events,
+            snapshots=self._snapshots,
         )
+
+    def _snapshot_if_due(self) -> None:
+        assert self.case
+        last = self._snapshots[-1].seq if self._snapshots else self._row.seq if self._row else 0
+        if self.case.chain.seq // snapshots.EVERY > last // snapshots.EVERY:
+            self._snapshots.append(Snapshot.of(self.case))
+
+    def _still_live(self, stored: list[StoredReport]) -> list[StoredReport]:
+        assert self.case
+        found = [*stored, *(one for one in self._added.values() if not one.ended)]
+        return [one for one in found if one.id not in self.case.ended]
+
+    def _check_length(self) -> None:
+        if self.round.locked and self._row and self._row.reports > _MOST_READ_UNDER_LOCK:
+            raise TooLongForLock

@@ -1,14 +1,18 @@
 """Writing entries, and reading them by chain."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 from deciban.cases.case_entries import AnyCaseEntry
 from deciban.cases.chain import Chain, parse_case_entry
+from deciban.cases.times import parse_time
 from deciban.storage import rows
 from deciban.storage.tables import entries, log
+
+E = TypeVar("E", bound=AnyCaseEntry)
 
 
 class Place(NamedTuple):
@@ -57,3 +61,22 @@ def each(connection: sa.Connection, key: int, first: int = 1) -> Iterator[AnyCas
     while found := starting_at(connection, key, first, 200):
         yield from (one.entry for one in found)
         first += len(found)
+
+
+def of_kind(connection: sa.Connection, key: int, kind: type[E]) -> list[E]:
+    """The database does the sifting, since a case may have very many of another kind."""
+    query = sa.select(entries.c.entry, entries.c.private).where(
+        entries.c.case_key == key, entries.c.entry.like(f'%"kind":"{kind.kind}"%')
+    )
+    found = (parse_case_entry(*row) for row in connection.execute(query.order_by(entries.c.seq)))
+    return [entry for entry in found if isinstance(entry, kind)]
+
+
+def last_by(connection: sa.Connection, key: int, last_seq: int, time: int) -> int:
+    """The seq of the last entry recorded by then. A chain's times never fall."""
+
+    def time_of(seq: int) -> int:
+        (entry,) = at(connection, [Place(key, seq)]).values()
+        return parse_time(entry.header["recorded_at"])
+
+    return bisect_right(range(1, last_seq + 1), time, key=time_of)

@@ -8,7 +8,7 @@ from deciban.settings import Settings, SetupError
 from deciban.storage.database import Database
 from deciban.storage.postgresql import PostgreSQL
 from deciban.storage.sqlite import SQLite
-from deciban.storage.upgrades import rebuild_flags
+from deciban.storage.upgrades import complete_first_release
 
 SQLITE_FILE = "deciban.db"
 
@@ -52,7 +52,7 @@ def migrate(database: Database) -> None:
         config.attributes["connection"] = connection
         command.upgrade(config, "heads")
         if before == {"0001"}:
-            rebuild_flags(connection)
+            complete_first_release(connection)
 
 
 def _prepare(connection: sa.Connection) -> None:

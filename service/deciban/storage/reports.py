@@ -6,44 +6,26 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from deciban.cases.reports import KeptReport
 from deciban.schemas.cases import ReportFilter
 from deciban.storage import rows
 from deciban.storage.tables import reports
 from deciban.weighing.evidence import Ending
 from deciban.weighing.names import fold
-from deciban.weighing.observations import Report
+from deciban.weighing.observations import Label
 
 
 @dataclass(slots=True)
-class StoredReport:
+class StoredReport(KeptReport):
     """A row of `reports`."""
 
     case_key: int
-    id: str
-    number: int
     seq: int
-    test: str
-    result: str
-    origin: str
-    source: str
-    origin_number: int
-    source_number: int | None
-    observed_at: int | None
     recorded_at: int
     actor: str
     fingerprint: str | None
     ended: Ending | None
-
-    def report(self) -> Report:
-        return Report(
-            number=self.number,
-            id=self.id,
-            test=self.test,
-            result=self.result,
-            origin=self.origin_number,
-            source=self.source_number,
-            observed_at=self.observed_at,
-        )
+    ended_seq: int | None
 
 
 class ReportId(NamedTuple):
@@ -73,10 +55,20 @@ def live_of_cases(connection: sa.Connection, keys: Iterable[int]) -> ByCase:
     return _by_case(connection.execute(_LIVE_OF_CASES, rows.packed(zip(keys))))
 
 
-def live_of_tests(connection: sa.Connection, key: int, tests: Iterable[str]) -> list[StoredReport]:
-    """The same, for some of one case's tests."""
-    found = connection.execute(_LIVE_OF_TESTS, rows.packed((key, test) for test in tests))
+def live_of_tests(
+    connection: sa.Connection, key: int, tests: Iterable[str], origins: Collection[Label] | None
+) -> list[StoredReport]:
+    """The same, for some of one case's tests, and perhaps only for some origins' stand-ins."""
+    query = _LIVE_OF_TESTS
+    if origins is not None:
+        query = query.where(reports.c.origin_number.in_(origins))
+    found = connection.execute(query, rows.packed((key, test) for test in tests))
     return _by_case(found).get(key, [])
+
+
+def of_case(connection: sa.Connection, key: int, up_to_seq: int) -> list[StoredReport]:
+    query = _ALL.where(reports.c.case_key == key, reports.c.seq <= up_to_seq)
+    return _by_case(connection.execute(query)).get(key, [])
 
 
 def matching(connection: sa.Connection, keys: Iterable[int], wanted: ReportFilter) -> ByCase:

@@ -64,15 +64,15 @@ def _sent(*like: sa.ColumnElement[Any], name: str = "rows") -> tuple[list[Any], 
     return typed, _IsRow(row)
 
 
-def matching(*columns: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+def matching(*columns: sa.ColumnElement[Any], name: str = "rows") -> sa.ColumnElement[bool]:
     """A condition that these columns are among the rows sent."""
-    cells, is_row = _sent(*columns)
+    cells, is_row = _sent(*columns, name=name)
     return sa.tuple_(*columns).in_(sa.select(*cells).where(is_row))
 
 
-def packed(values: Iterable[tuple[object, ...]]) -> dict[str, str]:
+def packed(values: Iterable[tuple[object, ...]], name: str = "rows") -> dict[str, str]:
     """The parameter of `matching`: for each row wanted, the values of its columns."""
-    return {"rows": orjson.dumps(list(values), default=tuple).decode()}
+    return {name: orjson.dumps(list(values), default=tuple).decode()}
 
 
 def select(table: sa.Table, kind: type["DataclassInstance"]) -> Query:

@@ -79,6 +79,7 @@ cases = sa.Table(
     optional("outcome"),
     optional("reports_at_outcome", sa.Integer),
     sa.Column("rules", sa.Integer, nullable=False, server_default="1"),
+    optional("reserved_until", BIG),  # other writers wait, while a long change is drafted
     sa.Index(None, "id", unique=True),
     sa.Index(None, "policy", "key"),
     sa.Index(None, "action", "key"),
@@ -106,9 +107,24 @@ reports = sa.Table(
     required("actor"),
     optional("fingerprint"),  # of the request, to tell a retry from a reused id
     optional("ended"),  # retracted or expired
+    optional("ended_seq", sa.Integer),  # when it first stopped counting; 1.0 did not say
+    optional("sample"),
+    optional("sample_number", sa.Integer),
+    optional("value", sa.Double),
+    optional("value_number", sa.Integer),
     sa.Index(None, "test", "case_key"),
     sa.Index(None, "source", "case_key"),
 )
+
+# A long case as it stood now and then, so that reading its past replays only the entries since.
+snapshots = sa.Table(
+    "snapshots", metadata, primary("case_key", BIG), primary("seq", sa.Integer), required("row")
+)
+
+# A keyed hash of each erased case's id, by which a late message is refused.
+erasures = sa.Table("erasures", metadata, primary("digest"), required("token"))
+
+tests_used = sa.Table("tests_used", metadata, primary("policy"), primary("test"))
 
 versions = sa.Table(
     "versions",

@@ -2,46 +2,57 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
-from itertools import count
-from typing import Generic, TypeVar
+from contextlib import suppress
+from typing import TypeVar
 
 import sqlalchemy as sa
 
 from deciban.cases.chain import Chain
-from deciban.settings import Settings
-from deciban.storage import cases, changes, configuration
+from deciban.settings import Settings, SetupError
+from deciban.storage import configuration
+from deciban.storage.case_changes import CaseChange
 from deciban.storage.catalog import LEASE, Catalog, LeasedCatalog
-from deciban.storage.changes import Changes
-from deciban.storage.drafts import Draft, Round
-from deciban.storage.entries import Place
+from deciban.storage.clock import Clock
+from deciban.storage.database import PATIENCE, Unavailable
+from deciban.storage.drafts import Draft
+from deciban.storage.erasures import IdHasher
 from deciban.storage.opening import open_database
+from deciban.storage.tests_used import Use
 
 T = TypeVar("T")
 
 _WORTH_DRAFTING_FIRST = 48
 """Reports or cases."""
-_ATTEMPTS_WITH_FIRST_DRAFTS = 3
-
-
-@dataclass(slots=True)
-class _Drafted(Generic[T]):
-    result: T
-    changes: Changes | None
-    read_at: Place | None
-    """The case's last entry when it was read, if it existed."""
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.1
 
 
 class Store:
     """A process's way to the database: its connections, its copy of the catalog, and its clock."""
 
     def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.database = open_database(settings)
         self.catalog = LeasedCatalog(self.database)
+        self._clock, self._known_uses = Clock(), set[Use]()
+        self._hasher: IdHasher | None = None
+        with suppress(
+            Unavailable
+        ):  # read now if it is there, so that losing the file stops nothing
+            self.hash_id("")
 
     def now(self) -> int:
         """Microseconds since 1970."""
-        return time.time_ns() // 1000
+        return self._clock.now()
+
+    def hash_id(self, case_id: str) -> str:
+        """All that is kept of an erased case's id."""
+        if self._hasher is None:
+            with suppress(SetupError, OSError):
+                if secret := self.settings.signing_secret():
+                    self._hasher = IdHasher(f"deciban erasures/{secret}".encode())
+        if self._hasher is None:
+            raise Unavailable("The signing key is missing, so erased ids cannot be recognised.")
+        return self._hasher(case_id)
 
     def change_cases(
         self,
@@ -51,45 +62,33 @@ class Store:
         size: int = 0,
         report_ids: Mapping[str, Iterable[str]] | None = None,
         dry_run: bool = False,
+        patient: bool = True,
     ) -> dict[str, T]:
-        """Run `work` on each of these distinct cases, and commit all that it wrote together.
+        """Run `work` on each of these distinct cases, and commit what it wrote. It may run twice.
 
-        Work on many cases, or whose `size` is many reports, is first done with no lock, while other
-        writers use the database. Only the cases that one of them changed meanwhile are done again,
-        under it. So `work` changes nothing but its draft.
+        Work on many cases, or whose `size` is many reports, is first done with no lock. A case that
+        another writer holds is tried again after the rest are committed, holding no lock and no
+        connection meanwhile. It has no result if the wait runs out, or if we are not `patient`.
         """
-        catalog = self.catalog()
-
-        def draft(
-            connection: sa.Connection, some: Collection[str], lock: bool
-        ) -> dict[str, _Drafted[T]]:
-            rows = cases.by_id(connection, some, lock)
-            together, made = Round(connection, catalog, self.now(), rows, report_ids or {}), {}
-            for case_id in some:  # one at a time, so that each stays in the processor's cache
-                one, row = Draft(together, case_id), rows.get(case_id)
-                read_at = Place(row.key, row.seq) if row else None
-                made[case_id] = _Drafted(work(one), one.changes(), read_at)
-            return made
-
-        first: dict[str, _Drafted[T]] = {}
-        if dry_run or max(size, len(ids)) >= _WORTH_DRAFTING_FIRST:
-            with self.database.snapshot() as connection:
-                first = draft(connection, ids, lock=False)
-        attempts = count(1)
-
-        def commit(connection: sa.Connection) -> dict[str, _Drafted[T]]:
-            kept = {}
-            # A race that goes on may be over new keys that another process drew too.
-            if first and next(attempts) <= _ATTEMPTS_WITH_FIRST_DRAFTS:
-                now_at = cases.lock(connection, ids)
-                kept = {id_: one for id_, one in first.items() if one.read_at == now_at.get(id_)}
-            if again := [case_id for case_id in ids if case_id not in kept]:
-                kept |= draft(connection, again, lock=True)
-            changes.write(connection, [one.changes for one in kept.values() if one.changes])
-            return kept
-
-        done = first if dry_run else self.database.write(commit)
-        return {case_id: done[case_id].result for case_id in ids}
+        change = CaseChange(
+            database=self.database,
+            catalog=self.catalog(),
+            now=self.now,
+            hash_id=self.hash_id,
+            known_uses=self._known_uses,
+            work=work,
+            report_ids=report_ids or {},
+            may_reserve=patient,
+        )
+        large = dry_run or max(size, len(ids)) >= _WORTH_DRAFTING_FIRST
+        first = change.draft_first(ids) if large else {}
+        done = first if dry_run else change.commit(ids, first)
+        deadline, pause = time.monotonic() + PATIENCE, _FIRST_PAUSE
+        while patient and len(done) < len(ids) and time.monotonic() < deadline:
+            time.sleep(pause)
+            left, pause = [one for one in ids if one not in done], min(2 * pause, _LONGEST_PAUSE)
+            done |= change.commit(left, change.draft_first(left))
+        return {case_id: done[case_id].result for case_id in ids if case_id in done}
 
     def change_configuration(self, work: Callable[[sa.Connection, Catalog, Chain], T]) -> T:
         """Run `work` alone among such changes. On return, every node sees what it wrote."""

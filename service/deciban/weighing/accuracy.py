@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from math import log, sqrt
+from math import fsum, log, sqrt
 from statistics import NormalDist
 
 from deciban.weighing.discount import Weight
@@ -47,20 +47,41 @@ def from_ratios(
     return results
 
 
-def from_counts(counts: Mapping[str, Sequence[float]]) -> list[Result]:
+def from_counts(counts: Mapping[str, Sequence[float]], capped: bool = True) -> list[Result]:
     """With 95% intervals by Simel's log method. If any cell is 0, every cell gets 0.5 more."""
     extra = 0.0 if all(all(row) for row in counts.values()) else 0.5
-    cells = {name: [count + extra for count in row] for name, row in counts.items()}
-    sizes = [sum(column) for column in zip(*cells.values(), strict=True)]
+    cells = [[count + extra for count in row] for row in counts.values()]
+    sizes = [sum(column) for column in zip(*cells, strict=True)]
+    rates = [[count / size for count, size in zip(row, sizes, strict=True)] for row in cells]
+    if extra and capped:
+        _cap_empty_cells(list(counts.values()), rates)
     results = []
-    for name, row in cells.items():
+    for name, row, chances in zip(counts, cells, rates, strict=True):
         variances = [1 / count - 1 / size for count, size in zip(row, sizes, strict=True)]
         if len(row) == 2:
             variances = [sum(variances), 0.0]  # one ratio, so one error
         margins = tuple(Z95 * sqrt(variance) for variance in variances)
-        rates = tuple(count / size for count, size in zip(row, sizes, strict=True))
-        results.append(_from_chances(name, rates, margins + margins))
+        results.append(_from_chances(name, tuple(chances), margins + margins))
     return results
+
+
+def _cap_empty_cells(counts: Sequence[Sequence[float]], rates: list[list[float]]) -> None:
+    """Half a case among few is a high rate. Hold it to the lowest under which it was seen.
+
+    What is taken from a hypothesis's empty cells goes to its others, so its rates still add up.
+    """
+    for row, chances in zip(counts, rates, strict=True):
+        cap = min([rate for rate, count in zip(chances, row, strict=True) if count] or chances)
+        chances[:] = [
+            rate if count else min(rate, cap) for rate, count in zip(chances, row, strict=True)
+        ]
+    for hypothesis in range(len(rates[0])):
+        seen = [chances for row, chances in zip(counts, rates, strict=True) if row[hypothesis]]
+        spare = 1 - fsum(chances[hypothesis] for chances in rates)
+        if spare > 1e-12:
+            growth = 1 + spare / fsum(chances[hypothesis] for chances in seen)
+            for chances in seen:
+                chances[hypothesis] *= growth
 
 
 def weightless(name: str, hypotheses: int) -> Result:

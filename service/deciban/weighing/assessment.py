@@ -6,6 +6,7 @@ from deciban.weighing.deciding import decide
 from deciban.weighing.odds import add, expit, log_odds_of, probabilities_of, scale
 from deciban.weighing.policies import Policy, Prior
 from deciban.weighing.ranges import probes, spans
+from deciban.weighing.tests import INCONCLUSIVE
 from deciban.weighing.weigh import Weighing
 
 
@@ -15,6 +16,11 @@ class Decision(TypedDict):
     robust: Annotated[bool | None, "Whether the action is the same over the whole `range`."]
     hypothesis: NotRequired[Annotated[str, "The threshold's, where that is not obvious."]]
     conflict: NotRequired[Annotated[bool, "Present when the action is the policy's `on_conflict`."]]
+    incomplete: NotRequired[
+        Annotated[
+            list[str], "The required tests still missing, when the action is `on_incomplete`."
+        ]
+    ]
 
 
 class Assessment(TypedDict):
@@ -32,10 +38,26 @@ def in_conflict(policy: Policy, weighing: Weighing) -> bool:
     return bool(policy.on_conflict) and any(t.in_conflict for t in weighing.tallies.values())
 
 
+def incomplete(policy: Policy, weighing: Weighing) -> list[str]:
+    """The required tests that have no conclusive result."""
+    tallies = weighing.tallies
+    return [
+        name
+        for key, name in policy.required.items()
+        if key not in tallies or all(o.result == INCONCLUSIVE for o in tallies[key].observations)
+    ]
+
+
+def held_action(policy: Policy, weighing: Weighing) -> str | None:
+    """The action that is in force in place of the default, if one is."""
+    if in_conflict(policy, weighing):
+        return policy.on_conflict
+    return policy.on_incomplete if policy.required and incomplete(policy, weighing) else None
+
+
 def assess(policy: Policy, prior: Prior, weighing: Weighing) -> Assessment:
-    posterior = weighing.posterior
-    conflict = in_conflict(policy, weighing)
-    action, threshold = decide(policy, posterior, conflict)
+    posterior, held = weighing.posterior, held_action(policy, weighing)
+    action, threshold = decide(policy, posterior, held)
     decision: Decision = {
         "action": action,
         "threshold": threshold.probability if threshold else None,
@@ -43,10 +65,13 @@ def assess(policy: Policy, prior: Prior, weighing: Weighing) -> Assessment:
     }
     if threshold and (threshold.hypothesis or len(posterior) > 2):
         decision["hypothesis"] = policy.hypotheses[threshold.hypothesis]
-    if conflict and action != decide(policy, posterior, conflict=False)[0]:
-        decision["conflict"] = True
+    if held and action != decide(policy, posterior)[0]:
+        if in_conflict(policy, weighing):
+            decision["conflict"] = True
+        else:
+            decision["incomplete"] = incomplete(policy, weighing)
     if within := spans(prior, weighing):
-        others = (decide(policy, probe, conflict)[0] for probe in probes(policy, posterior, within))
+        others = (decide(policy, probe, held)[0] for probe in probes(policy, posterior, within))
         decision["robust"] = all(other == action for other in others)
 
     naive = [prior.vector]

@@ -8,8 +8,10 @@ from deciban.weighing.odds import TOLERANCE, Vector, log_odds_of, probabilities_
 from deciban.weighing.policies import Policy, Threshold
 
 
-def decide(policy: Policy, posterior: Vector, conflict: bool) -> tuple[str, Threshold | None]:
-    """The action, and the threshold that called for it if one did."""
+def decide(
+    policy: Policy, posterior: Vector, held: str | None = None
+) -> tuple[str, Threshold | None]:
+    """The action, and the threshold that called for it if one did. `held` replaces the default."""
     threshold = None
     if policy.costs and len(posterior) > 2:
         action = cheapest(policy.costs, posterior)
@@ -19,8 +21,8 @@ def decide(policy: Policy, posterior: Vector, conflict: bool) -> tuple[str, Thre
         action = cheapest_under(policy.costs, 1 - policy.watched)
     else:
         action = policy.default_action
-    if conflict and policy.on_conflict and action == policy.default_action:
-        return policy.on_conflict, None
+    if held and action == policy.default_action:
+        return held, None
     return action, threshold
 
 

@@ -1,7 +1,10 @@
-"""The one operation that does all the discounting."""
+"""Discounting a set of weights that overlap: each side by itself, or as a whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import starmap
+from math import fsum
+from operator import mul
 
 from deciban.weighing.odds import TOLERANCE, Vector, add, scale
 
@@ -11,7 +14,7 @@ Direction = frozenset[int]
 
 @dataclass(slots=True)
 class Weight:
-    """The log-likelihoods of a result, or the total of several that point the same way."""
+    """The log-likelihoods of a result, or the total of several."""
 
     name: str
     vector: Vector
@@ -25,7 +28,7 @@ class Weight:
         top = max(vector)
         likeliest = frozenset(i for i, value in enumerate(vector) if value >= top - TOLERANCE)
         direction = likeliest if len(likeliest) < len(vector) else frozenset()
-        return cls(name, vector, direction, _strength(vector), margins)
+        return cls(name, vector, direction, round(_spread(vector), 9), margins)
 
     def opposes(self, other: "Weight") -> bool:
         ours, theirs = self.direction, other.direction
@@ -37,7 +40,7 @@ def strongest_first(weight: Weight) -> tuple[float, str]:
 
 
 def discount(members: Sequence[Weight], overlap: float) -> list[float]:
-    """The share of its weight that each member keeps.
+    """The share of its weight that each member keeps, when each side is discounted by itself.
 
     Among members that point the same way the strongest keeps all, the next (1 - overlap), the
     next (1 - overlap) squared, and so on.
@@ -51,20 +54,36 @@ def discount(members: Sequence[Weight], overlap: float) -> list[float]:
     return shares
 
 
-def totals(name: str, members: Sequence[Weight], shares: Sequence[float]) -> list[Weight]:
-    """What a discounted set hands up: one total for each direction."""
-    kept: dict[Direction, list[tuple[Weight, float]]] = {}
+def discount_as_a_whole(members: Sequence[Weight], overlap: float) -> list[float]:
+    """The side that is heaviest in full is discounted, and the rest keep the fraction that it kept.
+
+    So the total points where independent evidence would point, and is never larger.
+    """
+    shares = discount(members, overlap)
+    sides: dict[Direction, list[tuple[float, float]]] = {}
     for member, share in zip(members, shares, strict=True):
-        if share:
-            kept.setdefault(member.direction, []).append((member, share))
-    return [_total(name, direction, parts) for direction, parts in kept.items()]
+        if member.direction:
+            sides.setdefault(member.direction, []).append((_spread(member.vector), share))
+    if len(sides) < 2:
+        return shares
+    full = {side: fsum(strength for strength, _ in parts) for side, parts in sides.items()}
+    kept = {side: fsum(starmap(mul, parts)) / full[side] for side, parts in sides.items()}
+    tied = [side for side in sides if full[side] >= max(full.values()) - TOLERANCE]
+    heaviest = min(tied, key=lambda side: (round(kept[side], 9), sorted(side)))
+    return [
+        share if member.direction == heaviest else kept[heaviest]
+        for member, share in zip(members, shares, strict=True)
+    ]
 
 
-def _total(name: str, direction: Direction, parts: list[tuple[Weight, float]]) -> Weight:
+def net(members: Sequence[Weight], shares: Sequence[float], name: str = "") -> Weight:
+    """What a discounted set hands up. With no name, its members name it, to break ties above."""
+    parts = [(member, share) for member, share in zip(members, shares, strict=True) if share]
     vector = add([scale(member.vector, share) for member, share in parts])
     margins = add([scale(member.margins, share) for member, share in parts if member.margins])
-    return Weight(name, vector, direction, _strength(vector), margins or None)
+    name = name or repr(sorted([member.name for member, _ in parts]))
+    return Weight.of(name, vector, margins or None)
 
 
-def _strength(vector: Vector) -> float:
-    return round(max(vector) - min(vector), 9)
+def _spread(vector: Vector) -> float:
+    return max(vector) - min(vector)

@@ -46,6 +46,7 @@ class TestDocument(Accuracy):
     bins: NotRequired[list[BinDocument]]
     latest_wins: bool
     expires_after: NotRequired[float]
+    detects: NotRequired[str]
 
 
 class PriorNumbers(TypedDict):
@@ -77,6 +78,7 @@ class GroupDocument(TypedDict):
 class PolicyTestDocument(TypedDict):
     cost: NotRequired[float]
     if_absent: NotRequired[str]
+    required: NotRequired[bool]
 
 
 class JointFindingDocument(TypedDict):
@@ -108,6 +110,7 @@ class PolicyDocument(TypedDict):
     thresholds: NotRequired[list[ThresholdDocument]]
     costs: NotRequired[dict[str, Row]]
     on_conflict: NotRequired[str]
+    on_incomplete: NotRequired[str]
     groups: NotRequired[list[GroupDocument]]
     independent_sources: NotRequired[list[str]]
     tests: NotRequired[dict[str, PolicyTestDocument]]

@@ -1,7 +1,7 @@
 """One case's evidence as it changes. Serving, evaluating and replay all go through this."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
 from math import isclose
 from typing import Literal
 
@@ -12,8 +12,6 @@ from deciban.weighing.observations import (
     Observation,
     Report,
     assumption,
-    observe,
-    standing,
 )
 from deciban.weighing.odds import as_ratio
 from deciban.weighing.policies import Policy, Prior
@@ -36,6 +34,14 @@ class Step:
     flags: Sequence[Flag] = ()
 
 
+@dataclass(slots=True)
+class Independent:
+    """The case's sources and origins that the policy's `independent_sources` names."""
+
+    sources: set[Label] = field(default_factory=set)
+    origins: set[Label] = field(default_factory=set)
+
+
 class Evidence:
     """`tests` are fitted to the policy's hypotheses, and include all that it assumes if absent."""
 
@@ -45,7 +51,7 @@ class Evidence:
         prior: Prior,
         tests: dict[str, Test],
         observations: Iterable[Observation] = (),
-        independent: Iterable[Label] = (),
+        independent: Independent | None = None,
         *,
         rules: Rules = LATEST,
     ) -> None:
@@ -53,7 +59,7 @@ class Evidence:
         self.policy = policy
         self.prior = prior
         self.tests = tests
-        self.independent = set(independent)
+        self.independent = independent or Independent()
         # Superseded observations are kept, since retracting a later one brings them back.
         self.observations: dict[str, list[Observation]] = {key: [] for key in policy.if_absent}
         for observation in observations:
@@ -78,7 +84,7 @@ class Evidence:
         self.tests[test.key] = test
         if test.has_lapsed(report.observed_at, now):
             return None
-        observation = observe(test, self.observations.setdefault(test.key, []), report)
+        observation = self.rules.observe(test, self.observations.setdefault(test.key, []), report)
         if observation and observation.number == report.number:  # a copy changes no weight
             self._retally(test.key)
             if test.latest_wins or test.key in self.policy.if_absent:
@@ -98,11 +104,13 @@ class Evidence:
             return Step("expired", ratio, 1.0)
         return Step("superseded", ratio, applied)
 
-    def restate(self, test: str, reports: Iterable[Report]) -> None:
-        """Start one test over from the reports that remain, as if no others had been sent."""
-        known = self.observations[test] = []
+    def restate(self, test: str, origins: Collection[Label], reports: Iterable[Report]) -> None:
+        """Start these origins over from the reports that remain, as if no others were sent."""
+        again: list[Observation] = []
         for report in reports:
-            observe(self.tests[test], known, report)
+            self.rules.observe(self.tests[test], again, report)
+        others = [one for one in self.observations.get(test, ()) if one.origin not in origins]
+        self.observations[test] = sorted(others + again, key=lambda one: one.number)
         self._retally(test)
         self._put_in_order()
 
@@ -120,11 +128,11 @@ class Evidence:
     def flags(self, observation: Observation, report_number: int) -> list[Flag]:
         if report_number != observation.number:
             return [Flag("duplicate", observation)]
-        return flags_on(observation, self.policy, self.weighing, self.independent)
+        return flags_on(observation, self.policy, self.weighing, self.independent.sources)
 
     def flag_kinds(self) -> set[FlagKind]:
         """Every kind of flag on a standing report."""
-        return flag_kinds(self.policy, self.weighing, self.independent)
+        return flag_kinds(self.policy, self.weighing, self.independent.sources)
 
     def next_expiry(self) -> int | None:
         times = [
@@ -151,12 +159,11 @@ class Evidence:
         self._tallies = {key: tally for _, key, tally in ranked}
 
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
+        if test.latest_wins:
+            known = self.rules.latest(test, known)
+        if not known and test.key in self.policy.if_absent:
+            known = [assumption(test.key, self.policy.if_absent[test.key])]
         if known:
-            tallies[test.key] = tally_of(
-                self.rules, test, standing(test, known) if test.latest_wins else known
-            )
-        elif test.key in self.policy.if_absent:
-            assumed = assumption(test.key, self.policy.if_absent[test.key])
-            tallies[test.key] = tally_of(self.rules, test, [assumed])
+            tallies[test.key] = tally_of(self.rules, test, known, self.independent.origins)
         else:
             tallies.pop(test.key, None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, Protocol, get_args
 
 from deciban.weighing.discount import Direction
 from deciban.weighing.observations import Label, Observation
@@ -11,15 +11,33 @@ from deciban.weighing.tallies import Tally
 from deciban.weighing.weigh import Weighing, given_for
 
 FlagKind = Literal[
-    "duplicate", "conditional", "repeat", "shared_cause", "conflict", "shared_source", "learned"
+    "duplicate",
+    "conditional",
+    "repeat",
+    "shared_cause",
+    "conflict",
+    "shared_source",
+    "learned",
+    "withdrawn",
 ]
-KINDS: tuple[FlagKind, ...] = get_args(FlagKind)
+KINDS: tuple[FlagKind, ...] = tuple(kind for kind in get_args(FlagKind) if kind != "withdrawn")
+"""Those that a standing report can have. One that is `withdrawn` never stands."""
+
+
+class Related(Protocol):
+    """An earlier report."""
+
+    @property
+    def number(self) -> int: ...
+
+    @property
+    def id(self) -> str: ...
 
 
 @dataclass(slots=True)
 class Flag:
     kind: FlagKind
-    related: Observation
+    related: Related
 
 
 def flags_on(
@@ -29,6 +47,8 @@ def flags_on(
     tally = weighing.tallies[observation.test]
     index = tally.observations.index(observation)
     flags = _within_test(tally).get(index, []) if index else []
+    if flags and flags[0].kind == "duplicate":
+        return flags
     if observation.test in weighing.learned:
         if other := _learned_with(observation, weighing):
             flags.append(Flag("learned", other))
@@ -77,12 +97,25 @@ def _within_test(tally: Tally) -> dict[int, list[Flag]]:
     """Repeats and conflicts, by the observation's place, in one pass."""
     flags: dict[int, list[Flag]] = {}
     first_of_side: dict[Direction, Observation] = {}
-    first_of_origin: dict[tuple[Direction, Label], Observation] = {}
+    first_not_independent: dict[Direction, Observation] = {}
+    first_of_part: dict[object, Observation] = {}
     for index, (ours, weight) in enumerate(zip(tally.observations, tally.weights, strict=True)):
-        if side := weight.direction:
+        side, sample = (
+            weight.direction,
+            (ours.origin, None if tally.test.latest_wins else ours.sample),
+        )
+        alike = first_of_part.setdefault((ours.result, sample), ours)
+        if alike is not ours and None in (alike.value, ours.value):
+            flags[index] = [Flag("duplicate", alike)]  # one of the two only lacks the value
+        elif side:
             earlier = first_of_side.setdefault(side, ours)
             if not tally.test.repeat_overlap:
-                earlier = first_of_origin.setdefault((side, ours.origin), ours)
+                earlier = first_of_part.setdefault((side, sample), ours)
+            elif ours.origin in tally.independent:
+                own = first_of_part.setdefault((side, ours.origin), ours)
+                earlier = first_not_independent.get(side, own)
+            else:
+                first_not_independent.setdefault(side, ours)
             flags[index] = [] if earlier is ours else [Flag("repeat", earlier)]
             for other_side, other in first_of_side.items():
                 if side.isdisjoint(other_side):
@@ -107,7 +140,7 @@ def _shared_cause(
     if not group.overlap or not direction:
         return None
     for key in group.tests:
-        if key != ours.test and (key, direction) in weighing.group_shares:
+        if key != ours.test and key in weighing.tallies and key not in weighing.learned:
             sibling = weighing.tallies[key]
             for other, weight in zip(sibling.observations, sibling.weights, strict=True):
                 if weight.direction == direction and 0 < other.number < ours.number:

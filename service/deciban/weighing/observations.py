@@ -1,4 +1,4 @@
-"""Reports, and step 1: reports with one test, result and origin are one observation."""
+"""Reports, and step 1: copies of a report are one observation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from deciban.weighing.tests import Test
 
 Label = int | str
-"""An origin or a source: its folded name, or the number that stands in for it."""
+"""An origin, a source, a sample or a value: its folded name, or the number that stands for it."""
+
+
+_FLOOD = 100
+"""Past this many, copies expire together, with a late one. That changes no weight, and it keeps a
+case from being rewritten for as long as the flood lasted."""
 
 
 @dataclass(slots=True)
@@ -19,10 +24,14 @@ class Report:
     origin: Label
     source: Label | None
     observed_at: int | None = None
+    sample: Label | None = None
+    value: Label | None = None
 
 
 @dataclass(slots=True, eq=False)
 class Observation:
+    """The reports that have one test, result, origin, sample and value."""
+
     number: int
     """Of its first standing report, as is `id`. An assumed result has number 0."""
     id: str
@@ -32,42 +41,56 @@ class Observation:
     sources: list[Label]
     reports: int
     observed_at: int | None
-    """The earliest among its standing reports, which is the next to expire."""
+    """That of the report whose expiry is the next to be recorded."""
+    sample: Label | None = None
+    value: Label | None = None
 
 
-def observe(test: Test, known: list[Observation], report: Report) -> Observation | None:
+def observe(
+    test: Test,
+    known: list[Observation],
+    report: Report,
+    flood: float = _FLOOD,
+) -> Observation | None:
     """Count a report among its test's observations. None if a later one has superseded it."""
     sources = [] if report.source is None else [report.source]
-    when = report.observed_at
-    for index, old in enumerate(known):
-        if old.result != report.result or old.origin != report.origin:
-            continue
+    result, origin, when = report.result, report.origin, report.observed_at
+    for old in [old for old in known if old.origin == origin and old.result == result]:
         if test.latest_wins and when != old.observed_at:
             if (when or 0) < (old.observed_at or 0):
                 return None
-            del known[index]
-            break
-        old.reports += 1
-        old.sources += [source for source in sources if source not in old.sources]
-        if when is not None and (old.observed_at is None or when < old.observed_at):
-            old.observed_at = when
-        return old
+            known.remove(old)
+        elif old.sample == report.sample and old.value == report.value:
+            old.reports += 1
+            old.sources += [source for source in sources if source not in old.sources]
+            if when is not None:
+                dated_by = max if old.reports > flood else min
+                old.observed_at = (
+                    when if old.observed_at is None else dated_by(when, old.observed_at)
+                )
+            return old
     new = Observation(
-        report.number, report.id, report.test, report.result, report.origin, sources, 1, when
+        number=report.number,
+        id=report.id,
+        test=report.test,
+        result=result,
+        origin=origin,
+        sources=sources,
+        reports=1,
+        observed_at=when,
+        sample=report.sample,
+        value=report.value,
     )
     known.append(new)
     return new
 
 
-def standing(test: Test, known: Sequence[Observation]) -> Sequence[Observation]:
-    """Under `latest_wins`, each origin's latest; on a tie, the one that says least."""
-
-    def precedence(observation: Observation) -> tuple[int, float, str]:
-        weight = test.results[observation.result].weight
-        return observation.observed_at or 0, -weight.strength, weight.name
-
-    latest = {observation.origin: observation for observation in sorted(known, key=precedence)}
-    return [observation for observation in known if latest[observation.origin] is observation]
+def latest(test: Test, known: Sequence[Observation]) -> Sequence[Observation]:
+    """Those that stand under `latest_wins`: all that each origin said at its latest time."""
+    last: dict[Label, int] = {}
+    for observation in sorted(known, key=lambda observation: observation.observed_at or 0):
+        last[observation.origin] = observation.observed_at or 0
+    return [one for one in known if (one.observed_at or 0) == last[one.origin]]
 
 
 def assumption(test: str, result: str) -> Observation:

@@ -8,8 +8,11 @@ from math import log
 from deciban.weighing.documents import PriorDocument
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, in_order
-from deciban.weighing.odds import Vector, log_odds_of, logit
-from deciban.weighing.tests import Test
+from deciban.weighing.odds import Vector, log_odds_of, logit, probabilities_of
+from deciban.weighing.tests import YES_NO, Test
+
+USUAL = 2 / 3
+"""A hypothesis with this prior or more is taken to call for nothing special."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,9 @@ class Policy:
     test_costs: Mapping[str, float] = field(default_factory=dict)
     """Every test that the policy lists."""
     if_absent: Mapping[str, str] = field(default_factory=dict)
+    required: Mapping[str, str] = field(default_factory=dict)
+    """The tests without which `on_incomplete` is taken, each with its name as the policy has it."""
+    on_incomplete: str | None = None
     joint: Joint | None = None
 
     @cached_property
@@ -89,7 +95,29 @@ class Policy:
     def actions(self) -> list[str]:
         """The default first, then by rising threshold."""
         named = [self.default_action, *(t.action for t in reversed(self.thresholds)), *self.costs]
-        return list(dict.fromkeys([*named, self.on_conflict or self.default_action]))
+        return list(dict.fromkeys(filter(None, [*named, self.on_conflict, self.on_incomplete])))
+
+    @cached_property
+    def default_is_for_first(self) -> bool:
+        """Whether the first hypothesis is the harmless one, as in `[good, defective]`."""
+        if set(map(fold, self.hypotheses)) == set(YES_NO):
+            return False
+        suits: list[bool]
+        if self.costs:
+            best = map(min, zip(*self.costs.values(), strict=True))
+            suits = [a == b for a, b in zip(self.costs[self.default_action], best, strict=True)]
+        else:
+            alarming = {t.hypothesis for t in self.thresholds if t.action != self.default_action}
+            suits = [index not in alarming for index in range(len(self.hypotheses))]
+        if len(set(suits)) > 1:
+            return suits[0]
+        return probabilities_of(self.prior.vector)[0] >= USUAL  # the actions do not say
+
+    def fit(self, test: Test) -> Test | None:
+        """Where `yes` would stand for the harmless hypothesis, a test must say what it detects."""
+        if test.is_unnamed and self.default_is_for_first:
+            return None
+        return test.fitted(self.hypotheses)
 
     def grouped_with_given(self, test: Test) -> list[str]:
         """The tests in its group that its `given` names. They would be discounted twice."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
-from deciban.weighing.discount import Weight, totals
+from deciban.weighing.discount import Weight, net
 from deciban.weighing.names import fold
 from deciban.weighing.odds import Vector, add, as_ratio, log_odds_of
 
@@ -62,11 +62,20 @@ class Test:
     bins: Sequence[Bin] = ()
     latest_wins: bool = False
     expires_after: float | None = None
+    detects: str | None = None
+    """The hypothesis that `yes` stands for."""
+    with_halves: "Test | None" = None
+    """Where its counts have an empty cell: the test as rules 1 read them."""
     _fitted: dict[tuple[str, ...], "Test | None"] = field(default_factory=dict, init=False)
 
     @cached_property
     def key(self) -> str:
         return fold(self.name)
+
+    @cached_property
+    def is_unnamed(self) -> bool:
+        """Whether it speaks of `yes` and `no`, without saying what it detects."""
+        return not self.detects and set(map(fold, self.hypotheses)) == set(YES_NO)
 
     @cached_property
     def needs_time(self) -> bool:
@@ -75,7 +84,7 @@ class Test:
     @cached_property
     def alone(self) -> dict[str, list[Weight]]:
         """What the test hands up when a result is its only observation, as most are."""
-        return {key: totals(self.key, [r.weight], [1.0]) for key, r in self.results.items()}
+        return {key: [net([r.weight], [1.0], self.key)] for key, r in self.results.items()}
 
     def result_for(self, value: float) -> str:
         """The last bin is open above, so every value has one."""
@@ -100,8 +109,8 @@ class Test:
         ours, theirs = [fold(h) for h in self.hypotheses], [fold(h) for h in hypotheses]
         if set(ours) == set(theirs):
             order = [ours.index(name) for name in theirs]
-        elif set(ours) == set(YES_NO):
-            order = [ours.index("yes")] + [ours.index("no")] * (len(theirs) - 1)
+        elif set(ours) == set(YES_NO) and (detected := fold(self.detects or theirs[0])) in theirs:
+            order = [ours.index("yes" if name == detected else "no") for name in theirs]
         else:
             return None
         given = [replace(g, results=_rearranged(g.results, order)) for g in self.given]
@@ -127,6 +136,8 @@ def _rearranged(results: Mapping[str, Result], order: list[int]) -> dict[str, Re
         if margins:
             margins = pick(margins) + pick(margins[len(vector) :])
         ratio = 1 / result.ratio if result.ratio and order[0] else result.ratio
+        if order[0] in order[1:]:  # the first hypothesis is among `no`, so its ratio needs a prior
+            ratio = None
         rates = pick(result.rates) if result.rates else None
         return replace(
             result, weight=Weight.of(key, pick(vector), margins), ratio=ratio, rates=rates

@@ -3,11 +3,11 @@
 Step 1, which folds copies into one observation, is in `observations`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from deciban.weighing.discount import Direction, Weight, strongest_first
-from deciban.weighing.observations import Observation
+from deciban.weighing.discount import Direction, Weight
+from deciban.weighing.observations import Label, Observation
 from deciban.weighing.odds import Vector, add, log_odds_of, scale
 from deciban.weighing.policies import Group, Policy, Prior
 from deciban.weighing.rules import Rules
@@ -27,22 +27,22 @@ class Weighing:
     """Whether step 2 had any test to look at."""
 
     def share(self, tally: Tally, index: int) -> float:
-        """What an observation keeps after all three discounts."""
-        total = tally.test.key, tally.weights[index].direction
+        """What an observation keeps after every discount."""
+        if not self.group_shares:
+            return tally.shares[index]
+        total = tally.test.key, tally.total_of(index).direction
         return tally.shares[index] * self.group_shares.get(total, 1.0)
 
 
 def tally_of(
-    rules: Rules, test: Test, observations: Sequence[Observation], weights: Sequence[Weight] = ()
+    rules: Rules, test: Test, observations: Sequence[Observation], independent: Collection[Label]
 ) -> Tally:
-    """Steps 3 and 4, on the test's plain weights unless others are given."""
-    if not weights:
-        if len(observations) == 1:
-            result = observations[0].result
-            weight = test.results[result].weight
-            return Tally(test, observations, (weight,), (1.0,), test.alone[result])
-        weights = [test.results[observation.result].weight for observation in observations]
-    return rules.tally(test, observations, weights)
+    """Steps 3 and 4, on the test's plain weights."""
+    if len(observations) == 1:
+        result = observations[0].result
+        return Tally(test, observations, (test.results[result].weight,), (1.0,), test.alone[result])
+    weights = [test.results[observation.result].weight for observation in observations]
+    return rules.tally(test, observations, weights, independent)
 
 
 def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]) -> Weighing:
@@ -55,10 +55,10 @@ def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]
     group_of, has_given = policy.group_of, False
 
     for key, tally in plain.items():
-        # A joint model takes the place of steps 2 and 5 for a test's strongest result.
+        # A joint model takes the place of steps 2 and 5 for a test's leading result.
         if key in covers:
             several = len(tally.weights) > 1
-            lead = min(tally.weights, key=strongest_first) if several else tally.weights[0]
+            lead = tally.lead if several else tally.weights[0]
             if lead.name in covers[key]:
                 learned[key] = lead.name
                 if several:
@@ -74,7 +74,7 @@ def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]
             for total in tally.totals:
                 vectors.append(total.vector)
 
-    # Step 5: one group's tests are discounted by its overlap.
+    # Step 5: one group's tests are discounted by its overlap, as a whole.
     group_shares = {}
     for group, members in grouped.items():
         for total, share in zip(members, rules.discount_group(members, group.overlap), strict=True):
@@ -107,4 +107,4 @@ def _conditioned(rules: Rules, tally: Tally, tallies: Mapping[str, Tally]) -> Ta
         for result in {observation.result for observation in tally.observations}
     }
     weights = [weight_of[observation.result] for observation in tally.observations]
-    return tally_of(rules, test, tally.observations, weights)
+    return rules.tally(test, tally.observations, weights, tally.independent)

@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from deciban.actions.operating.setup import SIGNING_KEY_FILE, signing_key
+from deciban.actions.operating.setup import signing_key
 from deciban.actions.service import Service
 from deciban.actions.trail.reading import head
 from deciban.actions.trail.sealing import Sealer
-from deciban.settings import SetupError
+from deciban.settings import SIGNING_KEY_FILE, SetupError
 
 
 class SealingJob:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Protocol, TypeVar
 
+from deciban.actions.cases.changing import CaseBusy
 from deciban.actions.service import Service
 from deciban.schemas.problems import Problem
 from deciban.storage.drafts import Draft
@@ -26,8 +27,9 @@ def each_item(
     *,
     size: int = 0,
     report_ids: Mapping[str, Iterable[str]] | None = None,
+    patient: bool = True,
 ) -> list[T | Problem]:
-    """Apply the items in order, in one transaction. `work` refuses before it changes anything."""
+    """Apply a case's items in order, in one transaction. `work` refuses before it changes any."""
     by_case: dict[str, list[Item]] = {}
     for item in items:
         by_case.setdefault(item.case, []).append(item)
@@ -41,8 +43,8 @@ def each_item(
                 results.append(problem.with_traceback(None))
         return iter(results)
 
-    done = service.change_cases(by_case, on_case, size=size, report_ids=report_ids)
-    return [next(done[item.case]) for item in items]
+    done = service.change_cases(by_case, on_case, size=size, report_ids=report_ids, patient=patient)
+    return [next(done[item.case]) if item.case in done else CaseBusy(item.case) for item in items]
 
 
 def in_chunks(

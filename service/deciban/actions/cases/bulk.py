@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypedDict, cast
 
+from deciban.actions.cases.changing import change_all
 from deciban.actions.cases.replies import Advice
 from deciban.actions.service import Service
 from deciban.cases.case import Case
@@ -83,6 +84,6 @@ def sweep(
         with service.database.read() as connection:
             named = cases.ids_of(connection, keys)
         if ids := [case_id for key in keys if (case_id := named[key])]:
-            for one in service.change_cases(ids, unless_erased, dry_run=dry_run).values():
+            for one in change_all(service, ids, unless_erased, dry_run).values():
                 progress.add(one)
         yield progress

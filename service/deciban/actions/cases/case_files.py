@@ -9,7 +9,7 @@ from deciban.actions.cases.changing import no_such_report
 from deciban.actions.cases.explanations import explained
 from deciban.actions.cases.history import StepView, history
 from deciban.actions.cases.reading import Reading, current, reading
-from deciban.actions.cases.report_lists import ListedReport, arrivals, as_it_stands, observation_of
+from deciban.actions.cases.report_lists import ListedReport, arrivals, as_it_stands
 from deciban.actions.service import Service
 from deciban.audit.replay import Versions
 from deciban.cases.case import Case
@@ -85,7 +85,7 @@ def case_file(service: Service, case_id: str, as_of: AsOf | None) -> CaseFile:
         ids = {*islice(_report_ids(then), _EARLIEST), *(one.id for one in standing)}
         observed: dict[Observation, Observed] = {}
         for row, view in _reports(then, ids):
-            observation = observation_of(case, row)
+            observation = case.observation_of(row)
             if observation is None or view["status"] != "standing":
                 withdrawn.append(view)
             elif row.number == observation.number:
@@ -127,7 +127,7 @@ def timeline(service: Service, case_id: str, after: int, upto: int, subject: int
 def one_report(service: Service, case_id: str, report_id: str) -> ReportWithCopies:
     with reading(service, case_id) as now:
         for row, view in _reports(now, {report_id}):
-            observation = None if row.ended else observation_of(now.case, row)
+            observation = None if row.ended else now.case.observation_of(row)
             return {**view, "copies": observation.reports - 1 if observation else 0}
     raise no_such_report(case_id, report_id)
 
@@ -146,5 +146,6 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Liste
     found = entries.at(then.connection, {Place(then.key, row.seq) for row in rows})
     views = {view["id"]: view for entry in found.values() for view in arrivals(entry)}
     for row in sorted(rows, key=lambda row: row.number):
-        row = replace(row, ended=then.replay.ended(row.number)) if then.replay else row
-        yield row, as_it_stands(then.case, {**views[row.id], "flags": []}, row)
+        row, view = replace(row, ended=then.ending_of(row)), views[row.id]
+        view["flags"] = [flag for flag in view["flags"] if flag["kind"] == "withdrawn"]
+        yield row, as_it_stands(then.case, view, row)

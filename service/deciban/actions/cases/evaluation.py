@@ -10,7 +10,7 @@ from deciban.actions.catalog.lookup import policy_named
 from deciban.actions.service import Service
 from deciban.cases.case import Case
 from deciban.cases.chain import Rehearsal, Stamp
-from deciban.cases.submissions import Submission
+from deciban.cases.reports import Submission
 from deciban.schemas import limits
 from deciban.schemas.batches import EvaluationBatchRequest
 from deciban.schemas.evidence import EvaluationItemRequest, EvaluationRequest
@@ -18,6 +18,7 @@ from deciban.schemas.problems import Problem
 from deciban.storage.catalog import Catalog, Key
 from deciban.weighing.assessment import Assessment
 from deciban.weighing.evidence import Evidence
+from deciban.weighing.observations import Report
 
 
 class EvaluationReply(Assessment):
@@ -58,9 +59,22 @@ def evaluate_batch(
         except Problem as problem:
             return problem
         # The reply has no steps, so the case is weighed once, when everything is in.
+        evidence = case.evidence
+        evidence.independent.origins.update(policy.independent_sources)
         for number, one in enumerate(sent, start=1):
-            case.evidence.include(one.test, one.report(number, one.origin, None), now)
-        return case.evidence.assess()
+            # Nothing is recorded, so names serve as they are, and values change no weight.
+            report = Report(
+                number,
+                one.id,
+                one.test.key,
+                one.result,
+                one.origin,
+                None,
+                one.observed_at,
+                one.sample,
+            )
+            evidence.include(one.test, report, now)
+        return evidence.assess()
 
     return (item if isinstance(item, Problem) else assess(item) for item in request.items)
 

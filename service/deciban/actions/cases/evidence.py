@@ -6,10 +6,12 @@ from typing import TypeVar
 
 import orjson
 
+from deciban.actions.cases.admission import check_not_superseding, make_room
 from deciban.actions.cases.batches import each_item, in_chunks
-from deciban.actions.cases.opening import new_case
+from deciban.actions.cases.changing import CaseBusy
+from deciban.actions.cases.opening import check_not_erased, new_case
 from deciban.actions.cases.replies import Change, WeighedReport, change_view, report_views
-from deciban.actions.cases.submissions import Sent, check_room, submissions
+from deciban.actions.cases.submissions import Sent, submissions
 from deciban.actions.catalog.lookup import policy_named
 from deciban.actions.service import Service, Written
 from deciban.cases.case import Case
@@ -33,10 +35,10 @@ class EvidenceReply(Change):
 class Posting:
     """One report or one set of findings, checked as far as it can be before its case is read."""
 
-    __slots__ = ("actor", "case", "fingerprint", "request", "sent")
+    __slots__ = ("case", "fingerprint", "key", "request", "sent")
 
     def __init__(self, key: Key, case_id: str, request: EvidenceRequest) -> None:
-        self.actor, self.case, self.request = key.name, case_id, request
+        self.key, self.case, self.request = key, case_id, request
         self.sent = Sent(request, key.name)
         if not key.may_report_as(self.sent.source):
             detail = f"This key may report only as {listed([key.name, *(key.sources or ())])}."
@@ -52,9 +54,10 @@ def post_evidence(
         draft.announce()  # the others in this commit are other requests
         return recorded
 
-    recorded = service.commits.submit(
-        Posting(key, case_id, request), partial(_commit, service, work)
-    )
+    posting = Posting(key, case_id, request)
+    recorded = service.commits.submit(posting, partial(_commit, service, work, patient=False))
+    if isinstance(recorded, CaseBusy):  # it waits alone, so that the shared commits go on
+        (recorded,) = _commit(service, work, [posting])
     if isinstance(recorded, Problem):
         raise recorded
     return _reply(case_id, recorded)  # only now, since others were waiting for the lock
@@ -86,9 +89,11 @@ def record(draft: Draft, posting: Posting) -> Written[Reported]:
             return Written(first, new=False)
     else:
         case = _new_case(draft, posting.request)
-    stamp = Stamp(posting.actor, draft.round.now)
+    stamp = Stamp(posting.key.name, draft.round.now)
     sent = submissions(draft.round.catalog, case.evidence, posting.sent, stamp.time)
-    check_room(case, sent)
+    if posting.key.sources:
+        check_not_superseding(posting.key, case, sent)
+    make_room(draft, case, sent)
 
     # Nothing below refuses, so a case is never left half changed.
     if not draft.case:
@@ -100,14 +105,17 @@ def record(draft: Draft, posting: Posting) -> Written[Reported]:
 
 
 def _commit(
-    service: Service, work: Callable[[Draft, Posting], T], postings: Sequence[Posting]
+    service: Service,
+    work: Callable[[Draft, Posting], T],
+    postings: Sequence[Posting],
+    patient: bool = True,
 ) -> list[T | Problem]:
     resent: dict[str, list[str]] = {}
     for posting in postings:
         if posting.fingerprint:
             resent.setdefault(posting.case, []).extend(posting.sent.ids)
     size = sum([len(posting.sent.ids) for posting in postings])
-    return each_item(service, postings, work, size=size, report_ids=resent)
+    return each_item(service, postings, work, size=size, report_ids=resent, patient=patient)
 
 
 def _fingerprint(sent: Sent) -> str:
@@ -119,11 +127,13 @@ def _fingerprint(sent: Sent) -> str:
         fold(request.origin or sent.source),
         request.observed_at,
         request.details,
+        *([fold(request.sample)] if request.sample else []),
     )
     return digest(orjson.dumps(content, option=orjson.OPT_SORT_KEYS))[:24]
 
 
 def _new_case(draft: Draft, request: EvidenceRequest) -> Case:
+    check_not_erased(draft)
     if not request.policy:
         detail = f"There is no case '{draft.id}'. To open it, send `policy` with this report."
         raise Problem.at(["policy"], detail, 404)

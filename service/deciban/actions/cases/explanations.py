@@ -1,14 +1,13 @@
 """Explaining a stored case, or an evaluation."""
 
-from collections.abc import Iterator
-
 from deciban.actions.cases.evaluation import EvaluationReply, evaluate
 from deciban.actions.cases.reading import reading
 from deciban.actions.service import Service
 from deciban.explaining.explanation import Explanation, explain
 from deciban.schemas.evidence import EvaluationRequest
 from deciban.schemas.queries import ExplanationQuery, PopulationQuery
-from deciban.storage.catalog import Catalog, Key
+from deciban.storage import tests_used
+from deciban.storage.catalog import Key
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.tests import Test
 
@@ -48,14 +47,26 @@ def explain_case(service: Service, case_id: str, query: ExplanationQuery) -> Cas
 def explained(
     service: Service, evidence: Evidence, population: int = PopulationQuery.population
 ) -> Explanation:
-    return explain(evidence, candidates(service.catalog(), evidence), population)
+    return explain(evidence, candidates(service, evidence), population)
 
 
-def candidates(catalog: Catalog, evidence: Evidence) -> Iterator[Test]:
-    """The tests that the policy lists or has learned, or, if it does neither, all that fit it."""
-    policy = evidence.policy
+def candidates(service: Service, evidence: Evidence, anything: bool = False) -> list[Test]:
+    """The tests that the policy lists or has learned, or else those that have been used under it.
+
+    With `anything`, a policy that does neither gets every test that fits it.
+    """
+    catalog, policy = service.catalog(), evidence.policy
     named = [*policy.test_costs, *(policy.joint.covers if policy.joint else ())]
-    keys = dict.fromkeys([*evidence.tests, *policy.group_of, *(named or catalog.tests)])
-    for key in [key for key in keys if key in catalog.tests][:_MOST_CANDIDATES]:
-        if test := evidence.tests.get(key) or catalog.test(key).fitted(policy.hypotheses):
-            yield test
+    if not named:
+        with service.database.read() as connection:
+            named = [*catalog.tests] if anything else tests_used.under(connection, policy.key)
+    keys = [
+        key
+        for key in dict.fromkeys([*evidence.tests, *policy.group_of, *named])
+        if key in catalog.tests
+    ]
+    found = (
+        evidence.tests.get(key) or evidence.rules.fit(catalog.test(key), policy)
+        for key in keys[:_MOST_CANDIDATES]
+    )
+    return [test for test in found if test]

@@ -13,8 +13,8 @@ class FlagView(TypedDict):
 
 _MESSAGES: dict[FlagKind, str] = {
     "duplicate": (
-        "A copy of report {related}: the same test, result and origin, so it adds nothing. "
-        "If it is a new measurement, send it with its own `origin`."
+        "A copy of report {related}: the same test, result, origin and sample, so it adds nothing. "
+        "If it is a retest, send it with its own `sample`."
     ),
     "conditional": (
         "This finding and report {related} depend on each other, so the ratio in `given` replaces "
@@ -22,7 +22,7 @@ _MESSAGES: dict[FlagKind, str] = {
     ),
     "repeat": (
         "It repeats report {related} of '{test}', so the weaker of the two counts less or not at "
-        "all. If retests are independent, give each its own `origin` and lower `repeat_overlap`."
+        "all. If retests are independent, give each its own `sample` and lower `repeat_overlap`."
     ),
     "shared_cause": (
         "Its test can fail for the same reason as that of report {related}, so the weaker counts "
@@ -40,6 +40,10 @@ _MESSAGES: dict[FlagKind, str] = {
     "learned": (
         "It is weighed together with report {related} by the policy's learned model, so its "
         "applied ratio may differ from its own. To undo that, publish the policy without `joint`."
+    ),
+    "withdrawn": (
+        "A copy of report {related}, whose observation was withdrawn, so it is recorded as "
+        "retracted. If it is a new measurement, send its own `sample` or a later `observed_at`."
     ),
 }
 # Split once, since a batch fills in thousands of these.

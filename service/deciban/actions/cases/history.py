@@ -125,6 +125,8 @@ def _add_own_fields(view: StepView, entry: AnyCaseEntry) -> None:
             view["report_ids"], view["reason"] = entry.unerased["ids"], entry.unerased["reason"]
         case Expired():
             view["report_ids"] = entry.unerased["ids"]
+            if "room_for" in entry.facts:
+                view["reason"] = "The case was full, so its oldest observations made room."
         case Reweighed():
             view["tests"], view["reason"] = entry.facts["tests"], entry.unerased["reason"]
         case Decided():
@@ -133,6 +135,8 @@ def _add_own_fields(view: StepView, entry: AnyCaseEntry) -> None:
             view["reason"], view["by"] = entry.unerased["reason"], entry.unerased["by"]
         case Resolved():
             view["hypothesis"] = entry.facts["hypothesis"]
+            if "reason" in entry.unerased:
+                view["reason"] = entry.unerased["reason"]
         case Erased():
             pass
         case _:

@@ -1,16 +1,17 @@
-"""Recording a case's decision and its outcome, and erasing it."""
+"""Recording a case's decision and its outcome."""
 
 from collections.abc import Iterator, Sequence
-from typing import TypedDict
 
 from deciban.actions.cases.batches import each_item, in_chunks
 from deciban.actions.cases.changing import change_case, existing
-from deciban.actions.cases.replies import Change, Receipt, change_view
+from deciban.actions.cases.replies import Change, change_view
 from deciban.actions.service import Service, Written
 from deciban.cases.case import Case, DecidedView
+from deciban.cases.case_entries import Resolved
 from deciban.cases.chain import Stamp
 from deciban.schemas.cases import DecisionTakenRequest, OutcomeItemRequest, OutcomeRequest
 from deciban.schemas.problems import Problem
+from deciban.storage import entries
 from deciban.storage.catalog import Key
 from deciban.storage.drafts import Draft
 from deciban.weighing.names import fold, index_of, listed
@@ -22,11 +23,6 @@ class DecisionReply(Change):
 
 class OutcomeReply(Change):
     outcome: str
-
-
-class ErasureReply(TypedDict):
-    token: str
-    receipt: Receipt
 
 
 def decide(
@@ -73,7 +69,7 @@ def _check_decision(case: Case, action: str, request: DecisionTakenRequest) -> N
 def resolve(
     service: Service, key: Key, case_id: str, request: OutcomeRequest
 ) -> Written[OutcomeReply]:
-    return service.change_cases([case_id], lambda draft: _resolve(draft, key, request))[case_id]
+    return change_case(service, case_id, lambda draft, _: _resolve(draft, key, request))
 
 
 def resolve_batch(
@@ -91,18 +87,19 @@ def _resolve(draft: Draft, key: Key, request: OutcomeRequest) -> Written[Outcome
     if (index := index_of(request.hypothesis, names)) is None:
         raise Problem.at(["hypothesis"], f"Name one of the policy's: {listed(names)}.")
     if new := case.outcome != names[index]:
-        case.resolve(names[index], Stamp(key.name, draft.round.now))
+        if case.outcome and not request.reason:
+            _check_not_going_back(draft, case, names[index])
+        case.resolve(names[index], request.reason, Stamp(key.name, draft.round.now))
     change = change_view(case.id, draft.entry(case.chain.seq))
     return Written({"outcome": names[index], **change}, new)
 
 
-def erase(service: Service, key: Key, case_id: str, reason: str) -> ErasureReply:
-    """Afterwards the case is known only by its token, and its id is free again."""
-
-    def work(draft: Draft, case: Case) -> ErasureReply:
-        entry = case.erase(reason, Stamp(key.name, draft.round.now))
-        return {"token": case.chain.token or "", "receipt": {"seq": entry.seq, "hash": entry.hash}}
-
-    reply = change_case(service, case_id, work)
-    service.database.scrub()
-    return reply
+def _check_not_going_back(draft: Draft, case: Case, hypothesis: str) -> None:
+    """It is most likely a late retry of the outcome that was corrected."""
+    earlier = [*entries.of_kind(draft.round.connection, draft.key, Resolved), *case.chain.written]
+    if any(isinstance(one, Resolved) and one.facts["hypothesis"] == hypothesis for one in earlier):
+        detail = (
+            f"The outcome '{hypothesis}' was corrected to '{case.outcome}'. "
+            "Give a `reason` to go back to it."
+        )
+        raise Problem.at(["reason"], detail, 409)

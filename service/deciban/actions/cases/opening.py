@@ -4,6 +4,7 @@ from os import urandom
 
 from marshmallow import ValidationError
 
+from deciban.actions.cases.changing import change_all
 from deciban.actions.cases.reading import get_case
 from deciban.actions.cases.replies import CaseView
 from deciban.actions.catalog.lookup import fitted, policy_named
@@ -28,6 +29,7 @@ def open_case(service: Service, key: Key, request: NewCaseRequest) -> Written[Ca
         if draft.case:
             _check_same(draft.case, request)
             return False
+        check_not_erased(draft)
         catalog = draft.round.catalog
         policy = policy_named(catalog, request.policy)
         case = new_case(catalog, policy, case_id, request, draft.round.new_chain())
@@ -36,8 +38,17 @@ def open_case(service: Service, key: Key, request: NewCaseRequest) -> Written[Ca
         draft.adopt(case)
         return True
 
-    opened = service.change_cases([case_id], work)[case_id]
+    opened = change_all(service, [case_id], work)[case_id]
     return Written(get_case(service, case_id), opened)
+
+
+def check_not_erased(draft: Draft) -> None:
+    if draft.id in draft.round.erased:
+        raise Problem(
+            410,
+            f"The case '{draft.id}' was erased, so nothing more is stored under its id. An admin "
+            "can allow that again with DELETE /v1/cases/{id}/erasure.",
+        )
 
 
 def new_case(

@@ -13,11 +13,13 @@ from deciban.actions.service import Service
 from deciban.audit.replay import Replay
 from deciban.cases.case import Case
 from deciban.cases.case_entries import AnyCaseEntry
-from deciban.cases.times import format_time, parse_time
+from deciban.cases.times import format_time
 from deciban.schemas.problems import Problem
 from deciban.schemas.queries import AsOf
-from deciban.storage import case_rows, cases, entries
+from deciban.storage import case_rows, cases, entries, snapshots
 from deciban.storage.cases import ShownCase
+from deciban.storage.reports import StoredReport
+from deciban.weighing.evidence import Ending
 
 
 @dataclass
@@ -29,6 +31,14 @@ class Reading:
     """The last entry that counts."""
     replay: Replay | None = None
     """How the case got there, if the moment is past."""
+    replayed_from: int = 1
+
+    def ending_of(self, report: StoredReport) -> Ending | None:
+        """As it was at that moment."""
+        if self.replay is None:
+            return report.ended
+        earlier = (report.ended_seq or self.replayed_from) < self.replayed_from
+        return self.replay.endings.get(report.number, report.ended if earlier else None)
 
 
 @contextmanager
@@ -36,14 +46,15 @@ def current(
     service: Service, case_id: str, connect: Callable[[], AbstractContextManager[sa.Connection]]
 ) -> Iterator[tuple[sa.Connection, ShownCase]]:
     """An expiry that is due is recorded first, so no reader sees evidence that has lapsed."""
+    asked_at = service.now()  # fixed, or on a case where more keeps falling due this might not end
     while True:
         with connect() as connection:
             if (row := cases.shown(connection, case_id)) is None:
                 raise no_such_case(case_id)
-            if row.expires_at is None or row.expires_at > service.now():
+            if row.expires_at is None or row.expires_at > asked_at:
                 yield connection, row
                 return
-        expire(service, [case_id])
+        expire(service, case_id)
 
 
 def current_row(service: Service, case_id: str) -> ShownCase:
@@ -61,17 +72,19 @@ def reading(service: Service, case_id: str, as_of: AsOf | None = None) -> Iterat
         if as_of.time is not None and as_of.time < row.opened_at:
             opened = format_time(row.opened_at)
             raise Problem.at(["as_of"], f"This case was not opened until {opened}.", 404)
-        seq, time = as_of.seq or row.seq, row.updated_at if as_of.time is None else as_of.time
-        if seq == row.seq and time >= row.updated_at:
+        seq = as_of.seq or row.seq
+        if as_of.time is not None and as_of.time < row.updated_at:
+            seq = entries.last_by(connection, row.key, row.seq, as_of.time)
+        if seq == row.seq:
             case = case_rows.case_in(cases.by_id(connection, [case_id])[case_id], catalog.versions)
             yield Reading(connection, row.key, case, row.last)
             return
-        replay = Replay(catalog.versions)
-        for entry in entries.each(connection, row.key):
-            if entry.seq > seq or parse_time(entry.header["recorded_at"]) > time:
-                break
-            replay.apply(last := entry)
-        yield Reading(connection, row.key, replay.case, last, replay)
+        resumed = snapshots.resumed(connection, catalog.versions, row.key, seq)
+        replay = resumed or Replay(catalog.versions)
+        first = replay.case.chain.seq + 1 if resumed else 1
+        for last, _ in entries.starting_at(connection, row.key, first, seq - first + 1):
+            replay.check(last)  # which also shows that the snapshot follows from the entries
+        yield Reading(connection, row.key, replay.case, last, replay, first)
 
 
 def get_case(service: Service, case_id: str, as_of: AsOf | None = None) -> CaseView:

@@ -21,6 +21,7 @@ class WeighedReport(TypedDict):
     value: NotRequired[float]
     source: str
     origin: str
+    sample: NotRequired[str]
     observed_at: NotRequired[Timestamp]
     details: NotRequired[Details]
     status: ReportStatus
@@ -38,6 +39,7 @@ class CaseSummary(Assessment):
 
 
 class CaseView(CaseSummary):
+    rules: Annotated[int, "The version of the weighing rules that it is under."]
     flags: list[FlagKind]
     report_count: int
     segment: str | None
@@ -86,6 +88,8 @@ def report_views(entry: Reported) -> list[WeighedReport]:
             view["flags"] = [flag_view(flag["kind"], related, test) for flag, related in named]
         if "observed_at" in recorded:
             view["observed_at"] = recorded["observed_at"]
+        if "sample" in private:
+            view["sample"] = private["sample"]
         if "value" in private:
             view["value"] = private["value"]
         if "details" in private:
@@ -117,6 +121,7 @@ def change_view(case_id: str, entry: AnyCaseEntry) -> Change:
 def case_view(row: CaseColumns, last: AnyCaseEntry) -> CaseView:
     return {
         **summary(row.id, last),
+        "rules": row.rules,
         "flags": flags_in(row.flags),
         "report_count": row.reports,
         "segment": row.segment,

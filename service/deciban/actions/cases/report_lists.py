@@ -15,7 +15,6 @@ from deciban.schemas.paging import Page, PageQuery
 from deciban.storage import entries, reports
 from deciban.storage.reports import ReportId, StoredReport
 from deciban.weighing.evidence import ReportStatus
-from deciban.weighing.observations import Observation
 
 
 class ListedReport(WeighedReport):
@@ -59,24 +58,17 @@ def arrivals(entry: AnyCaseEntry) -> Iterator[ListedReport]:
             }
 
 
-def observation_of(case: Case, report: StoredReport) -> Observation | None:
-    for observation in case.evidence.observations.get(report.test, ()):
-        if (observation.result, observation.origin) == (report.result, report.origin_number):
-            return observation
-    return None
-
-
 def status_of(case: Case, report: StoredReport) -> ReportStatus:
     if report.ended:
         return report.ended
-    observation, test = observation_of(case, report), case.evidence.tests[report.test]
-    assert observation, "a live report has one"
-    outdated = test.latest_wins and report.observed_at != observation.observed_at
-    return "standing" if case.evidence.stands(observation) and not outdated else "superseded"
+    observation, test = case.observation_of(report), case.evidence.tests[report.test]
+    if observation is None or (test.latest_wins and report.observed_at != observation.observed_at):
+        return "superseded"
+    return "standing" if case.evidence.stands(observation) else "superseded"
 
 
 def as_it_stands(case: Case, view: ListedReport, report: StoredReport) -> ListedReport:
-    view["status"], observation = status_of(case, report), observation_of(case, report)
+    view["status"], observation = status_of(case, report), case.observation_of(report)
     if view["status"] == "standing" and observation:
         flags = case.evidence.flags(observation, report.number)
         view["flags"] = [flag_view(flag.kind, flag.related.id, view["test"]) for flag in flags]

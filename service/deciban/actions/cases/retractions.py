@@ -12,12 +12,13 @@ from deciban.actions.catalog.lookup import check_filters
 from deciban.actions.service import Service, Written
 from deciban.cases.case import Case
 from deciban.cases.chain import Stamp
+from deciban.cases.copies import Copies, is_withdrawn, one_of_each
 from deciban.schemas.cases import BulkRetractionRequest, ReportFilter, RetractionRequest
 from deciban.schemas.queries import CaseFilter
 from deciban.storage import reports
 from deciban.storage.catalog import Key
 from deciban.storage.drafts import Draft
-from deciban.storage.reports import ReportId, StoredReport
+from deciban.storage.reports import ReportId
 
 
 class RetractionReply(Change):
@@ -38,18 +39,19 @@ def retract(
             raise no_such_report(case_id, report_id)
         (target,) = found
         test = case.evidence.tests[target.test]
-        alike = [
-            row
-            for row in draft.matching(ReportFilter(test=target.test, origin=target.origin))
-            if row.result == target.result
-            and not (test.latest_wins and row.observed_at != target.observed_at)
-        ]
+        of_origin = draft.matching(ReportFilter(test=target.test, origin=target.origin))
+        alike = Copies(case, of_origin).of(target)
         going = alike if request.with_copies else [row for row in alike if row.id == report_id]
         if any(row.actor != key.name for row in [target, *going]):
             Permission.RETRACT_ANY.require(key)
-        if going:
-            live = draft.live([target.test])
-            _withdraw(case, going, live, request.reason, Stamp(key.name, draft.round.now))
+        withdrawn = []
+        if request.with_copies and (going or not is_withdrawn(case, target)):
+            withdrawn = one_of_each(case, [*going, target])
+        if new := bool(going or withdrawn):
+            live = [row for row in of_origin if not row.ended and row.id not in case.ended]
+            stamp = Stamp(key.name, draft.round.now)
+            case.retract(going, withdrawn, live=live, reason=request.reason, stamp=stamp)
+            draft.expire()  # it may have left standing only what has lapsed
         left = (row for row in alike if row.id not in case.ended)
         standing = sum(status_of(case, row) == "standing" for row in left)
         entry = draft.entry(case.chain.seq)
@@ -61,7 +63,7 @@ def retract(
             "message": _message(len(going), standing, test.name, assumed),
             **change_view(case_id, entry),
         }
-        return Written(reply, new=bool(going))
+        return Written(reply, new)
 
     return change_case(service, case_id, work)
 
@@ -76,27 +78,17 @@ def retract_in_bulk(
             return sorted(reports.matching(connection, keys, request), reverse=True)
 
     def work(draft: Draft, case: Case) -> Progress:
-        if not (going := draft.matching(request)):
+        if not (named := draft.matching(request)):
             return Progress()
-        before = advice_of(case)
-        _withdraw(case, going, draft.live(), request.reason, Stamp(key.name, draft.round.now))
+        before, live = advice_of(case), draft.live()
+        going, whole = Copies(case, live).with_relayed(named)
+        stamp = Stamp(key.name, draft.round.now)
+        case.retract(going, one_of_each(case, whole), live=live, reason=request.reason, stamp=stamp)
+        draft.expire()
         return changed(case, before, len(going))
 
     wanted = CaseFilter(policy=request.policy, test=request.test, source=request.source)
     return sweep(service, wanted, work, request.dry_run, narrow)
-
-
-def _withdraw(
-    case: Case,
-    going: Sequence[StoredReport],
-    rows: Sequence[StoredReport],
-    reason: str,
-    stamp: Stamp,
-) -> None:
-    live = [row.report() for row in rows]
-    case.retract([row.report() for row in going], live, reason, stamp)
-    if case.is_overdue(stamp.time):  # it brought back a superseded report that has lapsed
-        case.expire([report for report in live if report.id not in case.ended], stamp.time)
 
 
 def _message(retracted: int, copies: int, test: str, assumed: str | None) -> str:

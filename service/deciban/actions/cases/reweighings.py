@@ -1,4 +1,4 @@
-"""Moving cases to the current versions of their policy and tests, on the record."""
+"""Moving cases to the current policy, tests and rules, on the record."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -29,23 +29,11 @@ def reweigh(service: Service, key: Key, request: ReweighingRequest) -> Iterator[
         tests = catalog.fitting(policy, dict.fromkeys([*case.evidence.tests, *policy.if_absent]))
         if reason := unweighable(case, rows, policy, tests):
             return Progress(skipped=[{"case": case.id, "reason": reason}])
-        before, live = advice_of(case), [row.report() for row in rows]
-        case.reweigh(
-            LATEST,
-            policy,
-            tests,
-            independent={
-                row.source_number
-                for row in rows
-                if row.source_number and row.source in policy.independent_sources
-            },
-            live=live,
-            reason=request.reason,
-            stamp=Stamp(key.name, now),
-        )
-        if case.is_overdue(now):
-            case.expire(live, now)
-        return changed(case, before, len(live))
+        before, stamp = advice_of(case), Stamp(key.name, now)
+        case.reweigh(LATEST, policy, tests, live=rows, reason=request.reason, stamp=stamp)
+        if case.due(now):
+            case.expire(rows, now)
+        return changed(case, before, len(rows))
 
     # A case may use a test without any report of it, by `if_absent`, so no index can find them.
     wanted = CaseFilter(policy=request.policy, status=request.status, id=request.case)
@@ -70,7 +58,10 @@ def unweighable(
     if case.segment and case.segment not in policy.segments:
         return f"The policy no longer has the segment '{case.segment}'."
     for key in sorted(case.evidence.tests.keys() - tests.keys()):
-        return f"The test '{key}' no longer speaks of the policy's hypotheses."
+        return (
+            f"The test '{key}' no longer speaks of the policy's hypotheses, or must say which of "
+            "them it `detects`."
+        )
     for row in rows:
         test = tests[row.test]
         if row.result not in test.results:

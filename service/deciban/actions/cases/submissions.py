@@ -1,20 +1,17 @@
 """Checking a report against the versions that its case keeps, or would take up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from os import urandom
 
 from deciban.actions.catalog.lookup import fitted, known
-from deciban.cases.case import Case
 from deciban.cases.case_entries import PrivateReport
-from deciban.cases.submissions import Submission
+from deciban.cases.reports import Submission
 from deciban.cases.times import format_time
-from deciban.schemas import limits
 from deciban.schemas.evidence import ReportRequest
 from deciban.schemas.problems import Path, Problem
 from deciban.storage.catalog import Catalog
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import fold, listed
-from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test, given_cycle
 
 _CLOCK_SLACK = 3600 * 1_000_000
@@ -43,60 +40,50 @@ class Sent:
 
 
 def submissions(catalog: Catalog, evidence: Evidence, sent: Sent, now: int) -> list[Submission]:
-    request, policy, kept, checked = sent.request, evidence.policy, dict(evidence.tests), []
+    request, kept, checked = sent.request, dict(evidence.tests), []
     for id_, (name, reading) in zip(sent.ids, sent.readings.items(), strict=True):
-        test = _test_named(catalog, policy, kept, name, sent)
+        test = _test_named(catalog, evidence, kept, name, sent)
         if test.needs_time:
             _check_time(test, sent, now)
         private: PrivateReport = {"id": id_, "source": sent.source}
         if request.origin:
             private["origin"] = request.origin
+        if request.sample:
+            private["sample"] = request.sample
         if not isinstance(reading, str):
             private["value"] = reading
         result = _result(test, name, reading, sent)
-        checked.append(Submission.of(private, policy, test, result, request.observed_at))
+        checked.append(Submission(private, test, result, request.observed_at))
     if request.details is not None:
         checked[0].private["details"] = request.details  # once, however many findings
     return checked
 
 
-def check_room(case: Case, sent: Sequence[Submission]) -> None:
-    if sum(map(len, case.evidence.observations.values())) + len(sent) <= limits.OBSERVATIONS:
-        return
-    distinct = {(o.test, o.result, o.origin) for o in case.evidence.all_observations()}
-    origins = case.stand_ins.origins
-    distinct.update((s.test.key, s.result, origins.get(s.origin, s.origin)) for s in sent)
-    if len(distinct) > limits.OBSERVATIONS:
-        raise Problem(
-            422,
-            f"A case holds at most {limits.OBSERVATIONS:,} distinct observations; copies do not "
-            "count. Retract some, give the test an `expires_after`, or open another case.",
-        )
-
-
 def _test_named(
-    catalog: Catalog, policy: Policy, kept: dict[str, Test], name: str, sent: Sent
+    catalog: Catalog, evidence: Evidence, kept: dict[str, Test], name: str, sent: Sent
 ) -> Test:
     key = fold(name)
-    if test := kept.get(key) or _taken_up(catalog, key, policy, kept):
+    if test := kept.get(key) or _taken_up(catalog, key, evidence, kept):
         kept[key] = test
         return test
     path = sent.path(name, "test")
-    fitted(catalog.test(known(catalog, "test", name, path)), policy, path)
+    fitted(catalog.test(known(catalog, "test", name, path)), evidence.policy, path)
     detail = f"The `given` of '{name}' clashes with versions that this case keeps. Re-weigh it."
     raise Problem.at(path, detail, 409)
 
 
-def _taken_up(catalog: Catalog, key: str, policy: Policy, kept: Mapping[str, Test]) -> Test | None:
+def _taken_up(
+    catalog: Catalog, key: str, evidence: Evidence, kept: Mapping[str, Test]
+) -> Test | None:
     """The newest version that agrees with those that a case keeps, which may be older.
 
     Publishing checks only the current versions against one another.
     """
     for version in range(catalog.tests.get(key, 0), 0, -1):
-        test = catalog.versions.test_at(key, version).fitted(policy.hypotheses)
+        test = evidence.rules.fit(catalog.versions.test_at(key, version), evidence.policy)
         if test is None or not test.given:
             return test
-        if not (policy.grouped_with_given(test) or given_cycle({**kept, key: test})):
+        if not (evidence.policy.grouped_with_given(test) or given_cycle({**kept, key: test})):
             return test
     return None
 

@@ -6,42 +6,52 @@ from deciban.actions.catalog.lookup import fitted
 from deciban.schemas.problems import Path, Problem
 from deciban.weighing.names import listed
 from deciban.weighing.policies import Policy
-from deciban.weighing.tests import Test, given_cycle
+from deciban.weighing.tests import Given, Test, given_cycle
 
 
-def check_test(test: Test, tests: Mapping[str, Test], policies: Mapping[str, Policy]) -> None:
-    """`tests` already has the new version in it."""
-    for index, given in enumerate(test.given):
-        other = _existing(tests, given.test, ["given", index, "test"])
-        _check_result(other, given.result, ["given", index, "result"])
-    if cycle := " → ".join(given_cycle(tests)):
-        raise Problem.at(["given"], f"This makes a cycle, {cycle}. State it one way.")
-    try:
-        for other in tests.values():
-            for given in other.given:
-                if given.test == test.key:
-                    _check_result(test, given.result, [], f"the `given` of '{other.name}'")
-        for policy in policies.values():
-            if test.key in _tests_named(policy):
-                check_policy(policy, tests)
-    except Problem as problem:
-        raise Problem.at(["given"] if test.given else [], problem.detail) from None
+class CrossChecks:
+    """Of tests and policies as they would be. It works each thing out once, however many change."""
 
+    def __init__(self, tests: Mapping[str, Test], policies: Mapping[str, Policy]) -> None:
+        self._tests = tests
+        self._cycle = " → ".join(given_cycle(tests))
+        self._dependents: dict[str, list[tuple[Test, Given]]] = {}
+        for test in tests.values():
+            for given in test.given:
+                self._dependents.setdefault(given.test, []).append((test, given))
+        self._unchecked = {policy: _tests_named(policy) for policy in policies.values()}
 
-def check_policy(policy: Policy, tests: Mapping[str, Test]) -> None:
-    for key, path in _tests_named(policy).items():
-        fitted(_existing(tests, key, path), policy, path)
-    for key, result in policy.if_absent.items():
-        user = f"the `if_absent` of '{policy.name}'"
-        _check_result(tests[key], result, ["tests", key, "if_absent"], user)
-    for index, group in enumerate(policy.groups):
-        pairs = ((k, other) for k in group.tests for other in policy.grouped_with_given(tests[k]))
-        for key, other in pairs:
-            raise Problem.at(
-                ["groups", index, "tests"],
-                f"'{key}' has a `given` on '{other}', and the policy '{policy.name}' has both in "
-                f"the group '{group.name}'. That would discount one dependence twice. Keep one.",
-            )
+    def check_test(self, test: Test) -> None:
+        for index, given in enumerate(test.given):
+            other = _existing(self._tests, given.test, ["given", index, "test"])
+            _check_result(other, given.result, ["given", index, "result"])
+        if self._cycle and test.given:
+            raise Problem.at(["given"], f"This makes a cycle, {self._cycle}. State it one way.")
+        try:
+            for other, given in self._dependents.get(test.key, ()):
+                _check_result(test, given.result, [], f"the `given` of '{other.name}'")
+            for policy in [one for one, named in self._unchecked.items() if test.key in named]:
+                self.check_policy(policy)
+        except Problem as problem:
+            raise Problem.at(["given"] if test.given else [], problem.detail) from None
+
+    def check_policy(self, policy: Policy) -> None:
+        tests = self._tests
+        self._unchecked.pop(policy, None)
+        for key, path in _tests_named(policy).items():
+            fitted(_existing(tests, key, path), policy, path)
+        for key, result in policy.if_absent.items():
+            user = f"the `if_absent` of '{policy.name}'"
+            _check_result(tests[key], result, ["tests", key, "if_absent"], user)
+        for index, group in enumerate(policy.groups):
+            for key in group.tests:
+                for other in policy.grouped_with_given(tests[key]):
+                    raise Problem.at(
+                        ["groups", index, "tests"],
+                        f"'{key}' has a `given` on '{other}', and the policy '{policy.name}' has "
+                        f"both in the group '{group.name}'. That would discount one dependence "
+                        "twice. Keep one.",
+                    )
 
 
 def _tests_named(policy: Policy) -> dict[str, Path]:

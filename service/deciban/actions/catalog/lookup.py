@@ -26,12 +26,23 @@ def policy_named(catalog: Catalog, name: str) -> Policy:
 
 
 def fitted(test: Test, policy: Policy, path: Path) -> Test:
-    if fit := test.fitted(policy.hypotheses):
+    if fit := policy.fit(test):
         return fit
-    raise Problem.at(
-        path,
-        f"The test '{test.name}' speaks of {listed(test.hypotheses)}, but the policy "
-        f"'{policy.name}' asks about {listed(policy.hypotheses)}. They must match.",
+    raise Problem.at(path, misfit(test, policy))
+
+
+def misfit(test: Test, policy: Policy) -> str:
+    """Why the test cannot be used under the policy."""
+    if test.is_unnamed:
+        return (
+            f"Under the policy '{policy.name}', the `yes` of the test '{test.name}' would mean "
+            f"'{policy.hypotheses[0]}', which is what the default action is for. Publish the test "
+            f"with `detects`, naming one of {listed(policy.hypotheses)}."
+        )
+    own = [test.detects] if test.detects else test.hypotheses
+    return (
+        f"The test '{test.name}' speaks of {listed(own)}, but the policy "
+        f"'{policy.name}' asks about {listed(policy.hypotheses)}. They must match."
     )
 
 

@@ -130,7 +130,11 @@ class _Side:
             if action == policy.default_action:
                 self._misses += bool(meant)
             else:
-                self._false_alarms += action not in meant and action != policy.on_conflict
+                self._false_alarms += action not in {
+                    *meant,
+                    policy.on_conflict,
+                    policy.on_incomplete,
+                }
         return {"action": action, "probability": expit(weighing.log_odds)}
 
     def summary(self, policy: Policy, costs: Mapping[str, Vector]) -> BacktestSide:
@@ -172,11 +176,12 @@ def _drafted(
         raise Problem.at(["policy", "hypotheses"], detail)
     new = {fold(name): build_test(name, 0, draft) for name, draft in test_drafts.items()}
     tests = {key: catalog.test(key) for key in catalog.tests} | new
+    checks = cross_checks.CrossChecks(tests, {})
     for test in new.values():
         lookup.fitted(test, policy, ["tests", test.name])
-        cross_checks.check_test(test, tests, {})
-    cross_checks.check_policy(policy, tests)
-    return policy, {key: t for key, test in tests.items() if (t := test.fitted(policy.hypotheses))}
+        checks.check_test(test)
+    checks.check_policy(policy)
+    return policy, {key: t for key, test in tests.items() if (t := policy.fit(test))}
 
 
 def _costs(sent: Mapping[str, Row], policy: Policy, current: Policy) -> dict[str, Vector]:

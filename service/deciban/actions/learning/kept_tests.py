@@ -3,7 +3,7 @@
 from deciban.actions.service import Service
 from deciban.learning.history import History
 from deciban.schemas.problems import Problem
-from deciban.storage import cases_with_reports
+from deciban.storage import tests_used
 from deciban.storage.catalog import Catalog
 from deciban.weighing.names import fold, listed
 from deciban.weighing.policies import Policy
@@ -48,4 +48,4 @@ def _other_users(service: Service, catalog: Catalog, key: str, tests: set[str]) 
 def _used(service: Service, policy: Policy, tests: set[str]) -> set[str]:
     named = tests & {*policy.test_costs, *policy.group_of}
     with service.database.read() as connection:
-        return named | set(cases_with_reports.tests_reported(connection, policy.key, tests - named))
+        return named | tests.intersection(tests_used.under(connection, policy.key))

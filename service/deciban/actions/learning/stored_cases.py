@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from deciban.actions.service import Service
-from deciban.cases.case import Case, prior_for
+from deciban.cases.case import Case, independent_among, prior_for
 from deciban.explaining.influence import action_of
 from deciban.learning.labelling import Label
 from deciban.schemas.learning import Period
@@ -18,7 +18,7 @@ from deciban.storage import case_lists, cases_with_reports
 from deciban.storage.reports import StoredReport
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.names import index_of
-from deciban.weighing.observations import Observation, observe
+from deciban.weighing.observations import Observation
 from deciban.weighing.policies import Policy
 from deciban.weighing.rules import LATEST, Rules
 from deciban.weighing.tests import Test
@@ -69,8 +69,11 @@ class StoredCase:
         known: dict[str, list[Observation]] = {}
         for row in self.reports:
             test = tests.get(row.test)
-            if test and row.result in test.results and not test.has_lapsed(row.observed_at, then):
-                observe(test, known.setdefault(row.test, []), row.report())
+            if not test or row.result not in test.results or test.has_lapsed(row.observed_at, then):
+                continue
+            # One that expired with no `expires_after` was let go to make room.
+            if not row.ended or case.evidence.tests[row.test].expires_after:
+                rules.observe(test, known.setdefault(row.test, []), row.report())
         same = policy.hypotheses == case.evidence.policy.hypotheses
         segment = case.segment if case.segment in policy.segments else None
         return Evidence(
@@ -78,6 +81,7 @@ class StoredCase:
             prior_for(policy, segment, case.own_prior if same else None),
             {key: tests[key] for key in (*known, *policy.if_absent)},
             [observation for observations in known.values() for observation in observations],
+            independent_among(self.reports, policy),
             rules=rules,
         )
 

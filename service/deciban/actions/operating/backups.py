@@ -6,7 +6,6 @@ from pathlib import Path
 
 from deciban.actions.operating.setup import (
     ADMIN_KEY_FILE,
-    SIGNING_KEY_FILE,
     VERIFIER_KEY_FILE,
     require_database,
     signing_key,
@@ -15,7 +14,7 @@ from deciban.actions.operating.setup import (
 from deciban.actions.service import Service
 from deciban.actions.trail import reading as trail
 from deciban.audit.checkpoints import NoteError, SigningKey
-from deciban.settings import SetupError, read_key_file
+from deciban.settings import SIGNING_KEY_FILE, SetupError, read_key_file
 
 
 def back_up(service: Service, folder: Path) -> None:

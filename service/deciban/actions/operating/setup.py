@@ -12,13 +12,12 @@ from deciban.audit.checkpoints import NoteError, SigningKey
 from deciban.audit.tree import EMPTY_ROOT
 from deciban.cases.chain import Chain, Stamp
 from deciban.cases.entries import SYSTEM
-from deciban.settings import Settings, SetupError, read_key_file
+from deciban.settings import SIGNING_KEY_FILE, Settings, SetupError, read_key_file
 from deciban.storage import configuration, log
 from deciban.storage.catalog import Catalog, Key
 from deciban.storage.opening import migrate
 
 ADMIN_KEY_FILE = "admin.key"
-SIGNING_KEY_FILE = "signing.key"
 VERIFIER_KEY_FILE = "verifier.pub"
 """Written once a log has begun, so it also marks a data directory as that log's."""
 
@@ -61,13 +60,14 @@ def require_database(service: Service) -> None:
 
 
 def signing_key(settings: Settings) -> SigningKey | None:
-    path = settings.data_dir / SIGNING_KEY_FILE
-    if not settings.signing_key and not path.exists():
+    if (secret := settings.signing_secret()) is None:
         return None
     try:
-        return SigningKey.parse(settings.signing_key or read_key_file(path))
+        return SigningKey.parse(secret)
     except NoteError as error:
-        where = "DECIBAN_SIGNING_KEY" if settings.signing_key else path
+        where = (
+            "DECIBAN_SIGNING_KEY" if settings.signing_key else settings.data_dir / SIGNING_KEY_FILE
+        )
         raise SetupError(f"{where}: {error}. `deciban audit keygen` makes one.") from None
 
 

@@ -10,7 +10,8 @@ from deciban.actions.trail import export
 from deciban.actions.trail import reading as trail
 from deciban.audit.chains import ChainChecker
 from deciban.audit.checkpoints import VerifierKey
-from deciban.audit.replay import Replay, ReplayError, differences
+from deciban.audit.differences import differences
+from deciban.audit.replay import Replay, ReplayError
 from deciban.audit.verifier import Verdict, VerificationError, verify
 from deciban.cases.case_entries import AnyCaseEntry
 from deciban.cases.configuration_entries import KeyCreated, KeyRevoked, Published
@@ -18,6 +19,7 @@ from deciban.storage import case_rows, cases, configuration, entries, log, repor
 from deciban.storage.case_rows import CaseRow
 from deciban.storage.catalog import Key
 from deciban.storage.configuration import VersionRow
+from deciban.storage.erasures import ERASED
 from deciban.weighing.observations import Report
 
 
@@ -55,9 +57,11 @@ def _check_case(connection: sa.Connection, replay: Replay, last: AnyCaseEntry) -
     case.chain.head = last.hash
     live = reports.live_of_cases(connection, [row.key]).get(row.key, [])
     stored = _comparable(row, [one.report() for one in live])
-    expected = _comparable(case_rows.row_of(case), list(replay.live.values()))
+    expected = _comparable(
+        case_rows.row_of(case), [one.report() for one in replay.reports.live.values()]
+    )
     if case.status == "erased":
-        expected |= cases.ERASED | {"state": None, "live reports": []}
+        expected |= ERASED | {"state": None, "live reports": []}
     for difference in differences(stored, expected):
         name = f"'{row.id}'" if row.id else token
         raise VerificationError(f"The row of case {name} disagrees with its entries: {difference}.")
@@ -65,7 +69,11 @@ def _check_case(connection: sa.Connection, replay: Replay, last: AnyCaseEntry) -
 
 def _comparable(row: CaseRow, live: list[Report]) -> dict[str, object]:
     columns = {field.name: getattr(row, field.name) for field in fields(row)}
-    return columns | {"state": case_rows.comparable(row.state), "live reports": live}
+    return columns | {
+        "reserved_until": None,
+        "state": case_rows.comparable(row.state),
+        "live reports": live,
+    }
 
 
 def _check_configuration(connection: sa.Connection) -> None:

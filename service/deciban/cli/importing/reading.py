@@ -18,7 +18,17 @@ from deciban.weighing.names import fold, listed
 from deciban.weighing.tests import INCONCLUSIVE
 
 # With a `test` column a row is one report. Without, every column but these is a test.
-ROW_FIELDS = ("id", "source", "origin", "observed_at", "details", "segment", "policy", "outcome")
+ROW_FIELDS = (
+    "id",
+    "source",
+    "origin",
+    "sample",
+    "observed_at",
+    "details",
+    "segment",
+    "policy",
+    "outcome",
+)
 REPORT_FIELDS = ("test", "result", "value")
 
 _FIELDS = schema_of(EvidenceItemRequest).fields
@@ -32,6 +42,7 @@ class About(TypedDict, total=False):
 
     source: str
     origin: str
+    sample: str
     observed_at: str
     details: Details
 
@@ -85,6 +96,8 @@ class RowReader:
             about["source"] = source
         if origin := attempt(self._name, "origin"):
             about["origin"] = origin
+        if sample := attempt(self._name, "sample"):
+            about["sample"] = sample
         if observed_at := attempt(self._observed_at):
             about["observed_at"] = observed_at
         if (details := attempt(self._details)) is not None:

@@ -1,7 +1,7 @@
 """Sending a table's cases so that nothing the service already holds is added again.
 
-A *delivery* is all that a table says of one case from one source, origin and time. Its id is a
-hash of just those, so it survives any re-saving, sorting or extending of the file. It goes as one
+A *delivery* is all that a table says of one case from one source, origin, sample and time. Its id
+is a hash of just those, so it survives any re-saving, sorting or extending of the file. It is one
 `findings` request, which the service either adds, knows already, or refuses because that id has
 other content. Only in the last event, or where a delivery repeats a test, are the case's reports
 read, and those that are missing sent singly.
@@ -173,7 +173,11 @@ class Sender:
 
 def _delivery_id(about: About) -> str:
     """It must stay as it is, or a table that was imported before would be added again."""
-    names = {"source": about.get("source"), "origin": about.get("origin")}
+    names = {
+        "source": about.get("source"),
+        "origin": about.get("origin"),
+        "sample": about.get("sample"),
+    }
     folded = {field: fold(name) for field, name in names.items() if name}
     return ID_PREFIX + _digest({**about, **folded})
 

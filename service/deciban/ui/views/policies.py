@@ -51,7 +51,7 @@ def policy(visit: Visit, name: str, supposed: Supposed | None = None) -> Respons
         line=line,
         shown=line.shown,
         policy=service.catalog().versions.policy_at(fold(name), line.shown["version"]),
-        tests=sorted(candidates(service.catalog(), nothing), key=lambda test: test.key),
+        tests=sorted(candidates(service, nothing, anything=True), key=lambda test: test.key),
         prefix=_FINDING,
         supposed=supposed,
     )
