@@ -15,7 +15,7 @@ def test_the_thresholds_that_costs_imply_always_pick_the_cheapest_action():
         policy = make_policy(costs=costs)
         for p in (1e-9, *(random.random() for _ in range(20)), 1 - 1e-9):
             expected = {a: p * row["yes"] + (1 - p) * row["no"] for a, row in costs.items()}
-            action, _ = decide(policy, (logit(p), 0.0), conflict=False)
+            action, _ = decide(policy, (logit(p), 0.0))
             assert expected[action] == approx(min(expected.values()), abs=1e-12)
 
 
@@ -23,7 +23,7 @@ def test_between_equal_thresholds_the_likelier_hypothesis_wins():
     prior = {"probabilities": {"a": 0.35, "b": 0.45, "c": 0.2}, "basis": "b"}
     thresholds = [{"action": f"fix-{h}", "probability": 0.3, "hypothesis": h} for h in "abc"]
     policy = make_policy(hypotheses=["a", "b", "c"], prior=prior, thresholds=thresholds)
-    assert decide(policy, policy.prior.vector, conflict=False)[0] == "fix-b"
+    assert decide(policy, policy.prior.vector)[0] == "fix-b"
 
 
 COSTS = {"ship": {"good": 0, "bad": 100}, "scrap": {"good": 40, "bad": 0}}
@@ -40,7 +40,7 @@ def test_the_order_of_hypotheses_changes_no_action_under_costs(hypotheses):
     held = make_policy(**fields, on_conflict="hold", default_action="ship")
     for bad, calm, conflicted in (0.1, "ship", "hold"), (0.5, "scrap", "scrap"):
         posterior = tuple(logit(bad) * (name == "bad") for name in hypotheses)
-        assert [decide(held, posterior, c)[0] for c in (False, True)] == [calm, conflicted]
+        assert [decide(held, posterior, c)[0] for c in (None, "hold")] == [calm, conflicted]
 
 
 @pytest.mark.parametrize("hypotheses", [["bad", "good"], ["good", "bad"]])
