@@ -24,7 +24,7 @@ WHO_MAY = {
     },
     "get_calibration run_backtest list_proposals get_proposal": READERS,
     "apply_configuration propose activate_proposal delete_proposal": {"admin"},
-    "create_webhook delete_webhook retry_events": {"admin"},
+    "create_webhook delete_webhook retry_events rotate_secret": {"admin"},
 }
 OPEN_TO_ALL = {"/", "/docs", "/docs/", "/docs/<path:path>", "/openapi.json", "/openapi.yaml"}
 

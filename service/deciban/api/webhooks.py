@@ -1,16 +1,16 @@
 """Webhooks."""
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.webhooks import receivers
+from deciban.actions.webhooks import receivers, rotation, states
 from deciban.actions.webhooks.receivers import (
     CreatedWebhook,
-    Retried,
     UndeliveredEvent,
     WebhookView,
 )
+from deciban.actions.webhooks.states import Retried
 from deciban.api.routing import Call, route
 from deciban.schemas.paging import Page, PageQuery
-from deciban.schemas.webhooks import NewWebhookRequest
+from deciban.schemas.webhooks import NewWebhookRequest, RotationRequest
 
 WEBHOOK = "/v1/webhooks/<webhook_id>"
 
@@ -29,7 +29,7 @@ def create_webhook(call: Call, body: NewWebhookRequest) -> CreatedWebhook:
 
 @route("GET", "/v1/webhooks", Permission.READ_ALL)
 def list_webhooks(call: Call, query: PageQuery) -> Page[WebhookView]:
-    """List webhooks, with their backlogs."""
+    """List webhooks, with their states and backlogs."""
     return receivers.list_webhooks(call.service, call.key, query)
 
 
@@ -47,5 +47,13 @@ def list_undelivered(call: Call, webhook_id: str, query: PageQuery) -> Page[Unde
 
 @route("POST", f"{WEBHOOK}/retry", Permission.ADMINISTER)
 def retry_events(call: Call, webhook_id: str) -> Retried:
-    """Try now every event that has failed, including those given up."""
-    return receivers.retry_events(call.service, webhook_id)
+    """Enable the webhook, end any pause, and try now every event that has failed."""
+    return states.retry_events(call.service, call.key, webhook_id)
+
+
+@route(
+    "POST", f"{WEBHOOK}/rotation", Permission.ADMINISTER, example={"overlap": 86_400}, errors=[409]
+)
+def rotate_secret(call: Call, webhook_id: str, body: RotationRequest) -> CreatedWebhook:
+    """Replace the secret. For a while, events are signed with both the new one and the old."""
+    return rotation.rotate_secret(call.service, call.key, webhook_id, body.overlap)

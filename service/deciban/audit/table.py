@@ -26,6 +26,9 @@ from deciban.cases.configuration_entries import (
     TestPublished,
     WebhookCreated,
     WebhookDeleted,
+    WebhookDisabled,
+    WebhookEnabled,
+    WebhookRotated,
 )
 
 
@@ -114,7 +117,13 @@ def _fill(row: _Row, entry: AnyEntry) -> None:
             row.policy, row.policy_version = entry.name, entry.facts["version"]
         case KeyCreated() | KeyRevoked():
             row.reason = entry.facts["key"]
-        case WebhookCreated() | WebhookDeleted():
+        case (
+            WebhookCreated()
+            | WebhookDeleted()
+            | WebhookDisabled()
+            | WebhookEnabled()
+            | WebhookRotated()
+        ):
             row.reason = entry.facts["webhook"]
         case Opened() | Reported() | Expired():
             pass

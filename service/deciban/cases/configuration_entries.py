@@ -72,6 +72,22 @@ class WebhookDeleted(Entry[WebhookFacts, WebhookPrivate]):
     kind = "webhook_deleted"
 
 
+class WebhookDisabled(Entry[WebhookFacts, WebhookPrivate]):
+    kind = "webhook_disabled"
+
+
+class WebhookEnabled(Entry[WebhookFacts, WebhookPrivate]):
+    kind = "webhook_enabled"
+
+
+class RotationFacts(WebhookFacts):
+    overlap: int
+
+
+class WebhookRotated(Entry[RotationFacts, WebhookPrivate]):
+    kind = "webhook_rotated"
+
+
 class ErasureFacts(TypedDict):
     token: str
 
@@ -82,7 +98,6 @@ class ErasureLifted(Entry[ErasureFacts, Private]):
     kind = "erasure_lifted"
 
 
+WebhookEntry = WebhookCreated | WebhookDeleted | WebhookDisabled | WebhookEnabled | WebhookRotated
 Published = TestPublished | PolicyPublished
-ConfigurationEntry = (
-    Published | KeyCreated | KeyRevoked | WebhookCreated | WebhookDeleted | ErasureLifted
-)
+ConfigurationEntry = Published | KeyCreated | KeyRevoked | WebhookEntry | ErasureLifted

@@ -6,8 +6,10 @@ from marshmallow import ValidationError
 from urllib3.exceptions import LocationParseError
 from urllib3.util import parse_url
 
-from deciban.schemas.fields import Text, about
+from deciban.schemas.fields import Text, Whole, about
 from deciban.schemas.requests import Request
+
+_DAY = 86_400
 
 
 def _check_url(url: str) -> None:
@@ -21,3 +23,9 @@ def _check_url(url: str) -> None:
 
 class NewWebhookRequest(Request):
     url: Annotated[str, Text(validate=_check_url, metadata=about("Receives `decision.changed`."))]
+
+
+class RotationRequest(Request):
+    overlap: Annotated[
+        int, Whole(0, 30 * _DAY, metadata=about("Seconds for which the old secret signs too."))
+    ] = _DAY

@@ -210,6 +210,9 @@ webhooks = sa.Table(
     required("url"),
     required("secret"),
     required("created_at", BIG),
+    optional("disabled_at", BIG),
+    optional("paused_until", BIG),
+    optional("old_secrets"),
 )
 
 outbox = sa.Table(

@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+import orjson
 import sqlalchemy as sa
 
 from deciban.storage import rows
 from deciban.storage.entries import Place
 from deciban.storage.paging import above
 from deciban.storage.tables import outbox, webhooks
+
+Status = Literal["active", "paused", "disabled"]
+
+
+@dataclass(frozen=True)
+class OldSecret:
+    secret: str
+    until: int
 
 
 @dataclass(frozen=True)
@@ -18,6 +27,20 @@ class Webhook:
     url: str
     secret: str
     created_at: int
+    disabled_at: int | None = None
+    paused_until: int | None = None
+    old_secrets: str | None = None
+    """A list of `OldSecret`, in JSON."""
+
+    def status(self, now: int) -> Status:
+        if self.disabled_at:
+            return "disabled"
+        return "paused" if now < (self.paused_until or 0) else "active"
+
+    def overlapping(self, now: int) -> list[OldSecret]:
+        """The replaced secrets that still sign."""
+        old = (OldSecret(**one) for one in orjson.loads(self.old_secrets or "[]"))
+        return [one for one in old if now < one.until]
 
 
 @dataclass(frozen=True)
@@ -48,12 +71,39 @@ def every(connection: sa.Connection) -> dict[str, Webhook]:
     }
 
 
+def by_id(connection: sa.Connection, webhook: str) -> Webhook | None:
+    row = connection.execute(rows.select(webhooks, Webhook).where(webhooks.c.id == webhook)).first()
+    return Webhook(*row) if row else None
+
+
+def save_state(connection: sa.Connection, webhook: Webhook) -> None:
+    rows.update(connection, webhooks, [webhook], "disabled_at", "paused_until")
+
+
+def save_secrets(
+    connection: sa.Connection, webhook: Webhook, secret: str, old: Sequence[OldSecret]
+) -> Webhook:
+    webhook = replace(webhook, secret=secret, old_secrets=orjson.dumps(old).decode())
+    rows.update(connection, webhooks, [webhook], "secret", "old_secrets")
+    return webhook
+
+
+def pause(connection: sa.Connection, webhook: str, until: int) -> None:
+    """It never shortens a pause."""
+    sooner = sa.func.coalesce(webhooks.c.paused_until, 0) < sa.literal(until, sa.BigInteger)
+    query = webhooks.update().where(webhooks.c.id == webhook, sooner)
+    connection.execute(query.values(paused_until=until))
+
+
 def remove(connection: sa.Connection, webhook: str) -> None:
     connection.execute(webhooks.delete().where(webhooks.c.id == webhook))
 
 
-def drop_events(connection: sa.Connection, webhook: str) -> None:
-    connection.execute(outbox.delete().where(outbox.c.webhook == webhook))
+def drop_events(connection: sa.Connection, webhook: str, limit: int) -> int:
+    query = rows.select(outbox, Event).where(outbox.c.webhook == webhook).limit(limit)
+    events = rows.read(Event, connection.execute(query))
+    rows.delete(connection, outbox, events)
+    return len(events)
 
 
 def _due(webhook: str, now: int) -> rows.Query:
@@ -90,9 +140,15 @@ def undelivered(
     return rows.read(Event, connection.execute(query))
 
 
-def retry(connection: sa.Connection, webhook: str, now: int) -> int:
-    failing = outbox.update().where(outbox.c.webhook == webhook, outbox.c.attempts > 0)
-    return connection.execute(failing.values(attempts=0, due_at=now)).rowcount
+def failing(connection: sa.Connection, webhook: str) -> list[Place]:
+    query = sa.select(outbox.c.case_key, outbox.c.seq)
+    query = query.where(outbox.c.webhook == webhook, outbox.c.attempts > 0)
+    return rows.read(Place, connection.execute(query))
+
+
+def retry(connection: sa.Connection, webhook: str, places: Sequence[Place], now: int) -> None:
+    afresh = [Event(key, seq, webhook, body="", due_at=now) for key, seq in places]
+    rows.update(connection, outbox, afresh, "attempts", "due_at")
 
 
 def backlog(connection: sa.Connection, webhook: str) -> Backlog:

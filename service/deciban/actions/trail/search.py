@@ -9,7 +9,13 @@ from deciban.actions.trail.reading import case_key
 from deciban.actions.trail.sealing import await_sealing
 from deciban.cases.case_entries import CaseEntry
 from deciban.cases.chain import parsed_content
-from deciban.cases.configuration_entries import KeyCreated, Published, WebhookCreated
+from deciban.cases.configuration_entries import (
+    KeyCreated,
+    Published,
+    WebhookCreated,
+    WebhookEnabled,
+    WebhookRotated,
+)
 from deciban.cases.times import Timestamp
 from deciban.schemas.paging import Page
 from deciban.schemas.trail import TrailQuery
@@ -76,6 +82,6 @@ def _view(catalog: Catalog, row: log.Sealed, case_id: str | None) -> TrailItem:
         view["after"] = entry.facts["document"]
     elif not isinstance(entry, CaseEntry):
         thing = {**parsed_content(entry), **private}
-        made = isinstance(entry, KeyCreated | WebhookCreated)
+        made = isinstance(entry, KeyCreated | WebhookCreated | WebhookEnabled | WebhookRotated)
         view["before"], view["after"] = (None, thing) if made else (thing, None)
     return view

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 Networks = Sequence[IPv4Network | IPv6Network]
@@ -27,10 +28,15 @@ def is_allowed(text: str, allow: Networks) -> bool:
     return address.is_global and unicast
 
 
-def resolve(host: str, allow: Networks) -> list[str]:
+def resolve(host: str, allow: Networks, seconds: float) -> list[str]:
     """The host's addresses, if every one of them is allowed."""
-    found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
-    addresses = [str(info[4][0]) for info in found]
+    # A look-up takes no time-out and cannot be interrupted, so a slow one is left to its thread.
+    thread = ThreadPoolExecutor(1)
+    found = thread.submit(socket.getaddrinfo, host.strip("[]"), None, type=socket.SOCK_STREAM)
+    thread.shutdown(wait=False)
+    if wait([found], seconds).not_done:
+        raise TimeoutError("looking up its name timed out")
+    addresses = [str(info[4][0]) for info in found.result()]
     if not all(is_allowed(address, allow) for address in addresses):
         raise PrivateAddress
     return addresses
