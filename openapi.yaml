@@ -1041,7 +1041,11 @@ paths:
           - newest
           - probability
         required: false
-      description: 'Roles: auditor, reporter, reviewer, admin.'
+      description: 'Where few cases fit the filters, a page can be short or empty. Go on until `next`
+        is null.
+
+
+        Roles: auditor, reporter, reviewer, admin.'
       responses:
         '200':
           description: OK
@@ -2051,6 +2055,9 @@ paths:
           - key_revoked
           - webhook_created
           - webhook_deleted
+          - webhook_disabled
+          - webhook_enabled
+          - webhook_rotated
           - erasure_lifted
         required: false
       - in: query
@@ -2293,7 +2300,7 @@ paths:
       operationId: list_webhooks
       tags:
       - Webhooks
-      summary: List webhooks, with their backlogs
+      summary: List webhooks, with their states and backlogs
       parameters:
       - in: query
         name: limit
@@ -2400,7 +2407,7 @@ paths:
       operationId: retry_events
       tags:
       - Webhooks
-      summary: Try now every event that has failed, including those given up
+      summary: Enable the webhook, end any pause, and try now every event that has failed
       parameters:
       - name: webhook_id
         in: path
@@ -2421,6 +2428,50 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/webhooks/{webhook_id}/rotation:
+    post:
+      operationId: rotate_secret
+      tags:
+      - Webhooks
+      summary: Replace the secret. For a while, events are signed with both the new one and the old
+      parameters:
+      - name: webhook_id
+        in: path
+        required: true
+        schema:
+          type: string
+      description: 'Roles: admin.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RotationDocument'
+            example:
+              overlap: 86400
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/CreatedWebhook'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
         '422':
           $ref: '#/components/responses/422'
         '503':
@@ -2994,7 +3045,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -3070,7 +3121,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -3561,7 +3612,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -4009,7 +4060,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -4160,7 +4211,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -5667,7 +5718,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -5695,7 +5746,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -5813,7 +5864,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -5908,7 +5959,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -5924,6 +5975,31 @@ components:
         created_at:
           type: string
           format: date-time
+        status:
+          type: string
+          enum:
+          - active
+          - paused
+          - disabled
+          description: Events are queued in each, and sent only while it is `active`.
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the receiver replied 410.
+        paused_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Set while the receiver is given a rest.
+        overlap_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Set while a replaced secret still signs.
         pending:
           type: integer
         failed:
@@ -5934,10 +6010,14 @@ components:
           description: Shown only this once.
       required:
       - created_at
+      - disabled_at
       - failed
       - id
+      - overlap_until
+      - paused_until
       - pending
       - secret
+      - status
       - url
       additionalProperties: false
     NewWebhookDocument:
@@ -5960,6 +6040,31 @@ components:
         created_at:
           type: string
           format: date-time
+        status:
+          type: string
+          enum:
+          - active
+          - paused
+          - disabled
+          description: Events are queued in each, and sent only while it is `active`.
+        disabled_at:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: When the receiver replied 410.
+        paused_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Set while the receiver is given a rest.
+        overlap_until:
+          type:
+          - string
+          - 'null'
+          format: date-time
+          description: Set while a replaced secret still signs.
         pending:
           type: integer
         failed:
@@ -5967,9 +6072,13 @@ components:
           description: Events given up. They can be retried.
       required:
       - created_at
+      - disabled_at
       - failed
       - id
+      - overlap_until
+      - paused_until
       - pending
+      - status
       - url
       additionalProperties: false
     WebhookPage:
@@ -5983,7 +6092,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -6076,7 +6185,7 @@ components:
           type:
           - string
           - 'null'
-          description: Send it as `cursor`.
+          description: Send it as `cursor`. Only null means that the list has ended.
       required:
       - items
       - next
@@ -6088,6 +6197,16 @@ components:
           type: integer
       required:
       - retried
+      additionalProperties: false
+    RotationDocument:
+      type: object
+      properties:
+        overlap:
+          type: integer
+          default: 86400
+          minimum: 0
+          maximum: 2592000
+          description: Seconds for which the old secret signs too.
       additionalProperties: false
     Health:
       type: object

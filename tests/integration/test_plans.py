@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 import sqlalchemy as sa
 
+from deciban.actions.cases import lists
 from deciban.storage import log
 
 REPORT = {"policy": "fraud", "test": "velocity", "result": "positive", "source": "gauge"}
@@ -107,6 +108,54 @@ def test_a_list_takes_steps_in_proportion_to_its_items_between_any_bounds(ready,
         ready.seal()
         taken.append([steps_for_each_item(*one) for one in lists])
     grown = [one for one, few, many in zip(lists, *taken, strict=True) if many > 1.2 * few]
+    assert not grown
+
+
+def test_a_page_of_cases_takes_bounded_work_whatever_its_filters(
+    ready, database_url, request, monkeypatch
+):
+    monkeypatch.setattr(lists, "EFFORT_AN_ITEM", 10)
+    monkeypatch.setattr(lists, "LEAST_EFFORT", 0)
+    ready.put_test("proxy")
+    ready.put_policy("other")
+    steps = None if database_url else request.getfixturevalue("steps")
+    # Each filter fits half of the cases, and no case fits two from different halves.
+    halves = {
+        "a": REPORT,
+        "b": {"policy": "other", "test": "proxy", "result": "negative", "source": "bus"},
+    }
+    filters = [
+        {"policy": "fraud", "action": "allow"},
+        {"test": "velocity", "source": "bus"},
+        {"status": "open", "policy": "other", "test": "velocity"},
+        {"id_prefix": "a", "source": "bus"},
+        {"min_probability": 0.1, "policy": "other"},
+        {"id_prefix": "a"},
+        {"policy": "fraud"},
+        {"action": "allow"},
+    ]
+    queries = [one | {"order": order} for one in filters for order in ("newest", "probability")]
+
+    def work_so_far():
+        return rows_read(ready, "cases", "reports") if database_url else len(steps)
+
+    def work(query):
+        before = work_so_far()
+        if cursor := ready.send("GET", "/v1/cases", limit=10, **query).json()["next"]:
+            assert ready.send("GET", "/v1/cases", limit=10, cursor=cursor, **query).status == 200
+        return int(work_so_far() - before)
+
+    taken = []
+    for numbers in range(250), range(250, 1000):
+        items = [one | {"case": f"{half}{n}"} for n in numbers for half, one in halves.items()]
+        # The newest are all of one half, so that what is common overall is far from the start.
+        items += [halves["b"] | {"case": f"c{n}"} for n in numbers]
+        ready.post("/v1/evidence/batch", {"items": items})
+        taken.append(list(map(work, queries)))
+    if database_url:  # with statistics and without, since either can mislead the planner
+        ready.sql("ANALYZE")
+        taken[1] = list(map(max, taken[1], map(work, queries)))
+    grown = [one for one in zip(queries, *taken, strict=True) if one[2] > 1.2 * one[1] + 5]
     assert not grown
 
 

@@ -41,7 +41,10 @@ def open_case(call: Call, body: NewCaseRequest) -> Written[CaseView]:
 
 @route("GET", "/v1/cases", Permission.READ_CASES)
 def list_cases(call: Call, query: CasesQuery) -> Page[CaseView]:
-    """List cases."""
+    """List cases.
+
+    Where few cases fit the filters, a page can be short or empty. Go on until `next` is null.
+    """
     return lists.list_cases(call.service, query)
 
 

@@ -61,7 +61,8 @@ def report(
 @connected
 def cases(client: Client, limit: int, as_json: bool, **filters: object) -> None:
     """List cases, such as those that wait for review."""
-    listed = client.cases(limit=min(limit + 1, limits.PAGE_ITEMS), **filters)
+    # A page looks at cases in proportion to its limit, so tiny pages would make a search crawl.
+    listed = client.cases(limit=min(max(limit + 1, 100), limits.PAGE_ITEMS), **filters)
     found = list(islice(listed, limit))
     if as_json:
         print_json(found)

@@ -23,7 +23,7 @@ _BAD_CURSOR = "Send the `next` of the previous page unchanged, with the same fil
 
 class Page(TypedDict, Generic[Item]):
     items: list[Item]
-    next: Annotated[str | None, "Send it as `cursor`."]
+    next: Annotated[str | None, "Send it as `cursor`. Only null means that the list has ended."]
 
 
 class Cursor(fields.String):
@@ -56,12 +56,13 @@ class PageQuery(Request):
         self, rows: Sequence[Row], view: Callable[[Row], Item], key: Callable[[Row], SortKey]
     ) -> Page[Item]:
         """From up to `limit` + 1 rows. The spare row shows that there is more."""
-        cursor = None
-        if len(rows) > self.limit:
-            last = key(rows[self.limit - 1])
-            parts = list(last) if isinstance(last, tuple) else [last]
-            cursor = urlsafe_b64encode(orjson.dumps(parts)).decode().rstrip("=")
+        cursor = cursor_at(key(rows[self.limit - 1])) if len(rows) > self.limit else None
         return {"items": [view(row) for row in rows[: self.limit]], "next": cursor}
+
+
+def cursor_at(last: SortKey) -> str:
+    parts = list(last) if isinstance(last, tuple) else [last]
+    return urlsafe_b64encode(orjson.dumps(parts)).decode().rstrip("=")
 
 
 def _check_part(part: str | float) -> None:

@@ -13,6 +13,9 @@ from deciban.ui.pages import page
 from deciban.ui.visits import Visit
 from deciban.weighing.names import fold
 
+EFFORT = 50_000
+"""Cases looked at for one page. A person would rather wait a moment than ask again."""
+
 
 @page("GET", "/ui/", Permission.READ_CASES)
 def queue(visit: Visit) -> Response:
@@ -23,7 +26,7 @@ def queue(visit: Visit) -> Response:
     found: Page[CaseView] = {"items": [], "next": None}
     with visit.keeping_refusal():
         query = visit.load(QueueQuery, status=None if status == "all" else status, order=order)
-        found = lists.list_cases(service, query)
+        found = lists.list_cases(service, query, EFFORT)
     policies = [catalog.policy(key) for key in sorted(catalog.policies) if visit.may("READ_ALL")]
     return visit.page(
         "queue.html",
@@ -37,5 +40,10 @@ def queue(visit: Visit) -> Response:
         policies=[policy.name for policy in policies],
         actions=sorted({action for policy in policies for action in policy.actions}),
         filtered=visit.typed.keys() & set(fields_of(QueueQuery)) - {"status", "order", "cursor"},
-        any_case=bool(found["items"] or lists.list_cases(service, QueueQuery(limit=1))["items"]),
+        any_case=_may_hold_any(found)
+        or _may_hold_any(lists.list_cases(service, QueueQuery(limit=1))),
     )
+
+
+def _may_hold_any(found: Page[CaseView]) -> bool:
+    return bool(found["items"] or found["next"])
