@@ -36,11 +36,11 @@ def databases(names):
 
 
 @contextmanager
-def deciban(database_url=None):
+def deciban(database_url=None, **settings):
     """With its defaults, and the baseline's 20 tests, prior and thresholds."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        Server(Path(folder, "data"), database_url) as server,
+        Server(Path(folder, "data"), database_url, **settings) as server,
     ):
         for test in TESTS:
             server.put_test(test)
@@ -136,4 +136,4 @@ def show(*cells):
         f"{cell:,.{0 if cell >= 100 else 2}f}" if isinstance(cell, float) else str(cell)
         for cell in cells
     ]
-    print(f"{texts[0]:<46}" + "".join(f"{text:>16}" for text in texts[1:]), flush=True)
+    print(f"{texts[0]:<66}" + "".join(f"{text:>14}" for text in texts[1:]), flush=True)

@@ -14,6 +14,14 @@ SMALL = 20_000
 REPORTS_A_CASE = 10
 COPY = {"policy": "fraud", "test": "t0", "result": "positive", "origin": "bulletin"}
 
+# Filters that are each common but never coincide, and prefixes that very many cases share.
+AWKWARD = (
+    "action=allow&min_probability=0.1",
+    "test=t3&action=block&max_probability=0.5",
+    "id_prefix=p",
+    "id_prefix=p0",
+)
+
 
 def run(options):
     with harness.databases(options.databases) as makers:
@@ -105,6 +113,7 @@ def _calls(server, reports):
             "id_prefix=rare",
         ),
         *(f"since={middle}", f"until={middle}", "order=probability&status=open"),
+        *(f"{query}&order={order}" for query in AWKWARD for order in ("newest", "probability")),
     )
     return {
         "write": lambda: load.run(server.port, [next(writes)], 1, 1),
