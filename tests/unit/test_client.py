@@ -136,6 +136,11 @@ def test_lists_are_fetched_a_page_at_a_time(scripted):
     assert scripted.seen[1][0] == "/v1/cases?action=block&cursor=c"
 
 
+def test_an_empty_page_does_not_end_a_list(scripted):
+    scripted.script = [(200, {"items": [], "next": "c"}), (200, {"items": [1], "next": None})]
+    assert list(Client().cases()) == [1]
+
+
 def test_what_cannot_be_sent_is_refused_before_sending(scripted):
     for mistake in (
         lambda: Client().case(".."),
