@@ -1,4 +1,4 @@
-"""Weighing rules by case, samples and values, erased ids, and what long cases need."""
+"""Weighing rules by case, samples and values, erased ids, approval, and what long cases need."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,6 +18,8 @@ def upgrade() -> None:
     op.add_column("reports", sa.Column("sample_number", sa.Integer))
     op.add_column("reports", sa.Column("value", sa.Double))
     op.add_column("reports", sa.Column("value_number", sa.Integer))
+    op.add_column("proposals", sa.Column("proposed_because", TEXT))
+    op.add_column("proposals", sa.Column("activated_by", TEXT))
     op.create_table(
         "snapshots",
         sa.Column("case_key", BIG, primary_key=True, autoincrement=False),

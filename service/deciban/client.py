@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     from deciban.actions.cases.replies import CaseView
     from deciban.actions.cases.report_lists import ListedReport
     from deciban.actions.cases.retractions import RetractionReply
-    from deciban.actions.catalog.publishing import ConfigurationReply, DryRun
+    from deciban.actions.catalog.configuration import ConfigurationReply
+    from deciban.actions.catalog.drafts import DryRun
     from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest
     from deciban.api.batches import BulkReply
     from deciban.schemas.problems import ProblemDocument
@@ -172,8 +173,9 @@ class Client:
     def policy(self, name: str) -> PublishedPolicy:
         return cast("PublishedPolicy", self.call("GET", route("policies", name)))
 
-    def tests(self) -> Iterator[PublishedTest]:
-        return self.pages(route("tests"))
+    def tests(self, policy: str | None = None) -> Iterator[PublishedTest]:
+        """The shared tests, or those that a policy sees."""
+        return self.pages(route("tests"), policy=policy)
 
     def policies(self) -> Iterator[PublishedPolicy]:
         return self.pages(route("policies"))

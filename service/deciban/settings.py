@@ -34,6 +34,7 @@ class Settings:
     signing_key: str | None = field(default=None, repr=False)
     webhook_allow: tuple[IPv4Network | IPv6Network, ...] = ()
     log_level: str = "info"
+    require_approval: bool = False
 
     def signing_secret(self) -> str | None:
         path = self.data_dir / SIGNING_KEY_FILE
@@ -46,6 +47,9 @@ class Settings:
         log_level = os.getenv("DECIBAN_LOG_LEVEL", "").lower() or "info"
         if log_level not in ("debug", "info", "warning", "error"):
             raise SetupError("Set DECIBAN_LOG_LEVEL to debug, info, warning or error.")
+        approval = os.getenv("DECIBAN_REQUIRE_APPROVAL", "").strip().lower() or "false"
+        if approval not in ("true", "false"):
+            raise SetupError("Set DECIBAN_REQUIRE_APPROVAL to true or false.")
         networks = os.getenv("DECIBAN_WEBHOOK_ALLOW", "").replace(",", " ").split()
         try:
             allow = tuple(map(ip_network, networks))
@@ -60,4 +64,5 @@ class Settings:
             signing_key=os.getenv("DECIBAN_SIGNING_KEY", "").strip() or None,
             webhook_allow=allow,
             log_level=log_level,
+            require_approval=approval == "true",
         )

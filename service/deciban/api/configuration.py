@@ -1,8 +1,8 @@
-"""Publishing several tests and policies together."""
+"""Several tests and policies together."""
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.catalog import publishing
-from deciban.actions.catalog.publishing import ConfigurationReply
+from deciban.actions.catalog import configuration
+from deciban.actions.catalog.configuration import Configuration, ConfigurationReply
 from deciban.api.routing import Call, expects, route
 from deciban.schemas.configuration import ConfigurationRequest
 from deciban.schemas.queries import DryRunQuery
@@ -24,12 +24,18 @@ def apply_configuration(
     They are checked against each other, so their order does not matter. Unchanged content makes no
     new version, and what is left out stays as it is. Sending it again is safe.
     """
-    reply = publishing.apply(
+    reply = configuration.apply(
         call.service,
         call.key,
         body,
         query.dry_run,
-        lambda versions: expects(publishing.tag_of(versions)),
+        lambda versions: expects(configuration.tag_of(versions)),
     )
     call.etag = reply["etag"]
     return reply
+
+
+@route("GET", "/v1/configuration", Permission.READ_ALL)
+def get_configuration(call: Call) -> Configuration:
+    """Read the tests and policies in force, in the form that this path takes back."""
+    return configuration.get_configuration(call.service)

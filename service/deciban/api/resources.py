@@ -11,6 +11,7 @@ RESOURCES = (
     "cases",
     "evaluation",
     "learning",
+    "proposals",
     "audit",
     "keys",
     "webhooks",

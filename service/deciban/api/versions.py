@@ -4,8 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from deciban.actions.access.permissions import Permission
-from deciban.actions.catalog import publishing, versions
-from deciban.actions.catalog.publishing import Draft, DryRun
+from deciban.actions.catalog import publishing, rollback, versions
+from deciban.actions.catalog.drafts import Draft, DryRun
+from deciban.actions.catalog.lookup import known
+from deciban.actions.catalog.publishing import because
+from deciban.actions.catalog.rollback import Rollback
 from deciban.actions.catalog.versions import (
     PublishedPolicy,
     PublishedTest,
@@ -14,12 +17,21 @@ from deciban.actions.catalog.versions import (
 )
 from deciban.actions.service import Service, Written
 from deciban.api.routing import Call, expects, route
+from deciban.cases.configuration_entries import Grounds
+from deciban.schemas.configuration import (
+    RetirementQuery,
+    RollbackRequest,
+    SentPolicy,
+    SentTest,
+    TestsQuery,
+    UnderPolicyQuery,
+)
 from deciban.schemas.paging import Page, PageQuery
 from deciban.schemas.policies import PolicyName
 from deciban.schemas.queries import DryRunQuery, TestExplanationQuery
 from deciban.schemas.requests import load
 from deciban.schemas.tests import TestName
-from deciban.weighing.documents import PolicyDocument, TestDocument
+from deciban.weighing.documents import Kind
 
 T = TypeVar("T", bound=Version)
 
@@ -31,6 +43,7 @@ _TEST, _POLICY = "/v1/tests/<id:name>", "/v1/policies/<name>"
     _TEST,
     Permission.ADMINISTER,
     tagged=True,
+    large=True,  # for many origins
     example={
         "sensitivity": 0.9,
         "specificity": 0.95,
@@ -38,26 +51,29 @@ _TEST, _POLICY = "/v1/tests/<id:name>", "/v1/policies/<name>"
     },
 )
 def publish_test(
-    call: Call, name: str, body: TestDocument, query: DryRunQuery
+    call: Call, name: str, body: SentTest, query: DryRunQuery
 ) -> Written[PublishedTest | DryRun]:
     """Publish a version of a test.
 
     201 when that makes a new version. Unchanged content makes none.
     """
+    grounds = because(body.pop("reason", None))
     draft = Draft("test", load(TestName, {"name": name}).name, body)
-    return _put(call, draft, query, versions.get_test)
+    return _put(call, draft, grounds, query, versions.get_test)
 
 
 @route("GET", "/v1/tests", Permission.READ_ALL)
-def list_current_test(call: Call, query: PageQuery) -> Page[PublishedTest]:
+def list_current_test(call: Call, query: TestsQuery) -> Page[PublishedTest]:
     """List the current version of each test."""
+    if query.policy:
+        return versions.list_tests_under(call.service, query.policy, query)
     return versions.list_tests(call.service, query)
 
 
 @route("GET", _TEST, Permission.READ_ALL, tagged=True)
-def get_current_test(call: Call, name: str) -> PublishedTest:
+def get_current_test(call: Call, name: str, query: UnderPolicyQuery) -> PublishedTest:
     """Read a test's current version."""
-    return _tagged(call, versions.get_test(call.service, name))
+    return _tagged(call, versions.get_test(call.service, name, policy=query.policy))
 
 
 @route("GET", f"{_TEST}/versions", Permission.READ_ALL)
@@ -88,14 +104,15 @@ def get_version_test(call: Call, name: str, version: int) -> PublishedTest:
     },
 )
 def publish_policy(
-    call: Call, name: str, body: PolicyDocument, query: DryRunQuery
+    call: Call, name: str, body: SentPolicy, query: DryRunQuery
 ) -> Written[PublishedPolicy | DryRun]:
     """Publish a version of a policy.
 
     201 when that makes a new version. Unchanged content makes none.
     """
+    grounds = because(body.pop("reason", None))
     draft = Draft("policy", load(PolicyName, {"name": name}).name, body)
-    return _put(call, draft, query, versions.get_policy)
+    return _put(call, draft, grounds, query, versions.get_policy)
 
 
 @route("GET", "/v1/policies", Permission.READ_ALL)
@@ -132,18 +149,70 @@ def explain_test(call: Call, name: str, query: TestExplanationQuery) -> TestExpl
     return versions.explain_test(call.service, name, query)
 
 
-def _put(
-    call: Call, draft: Draft, query: DryRunQuery, get: Callable[[Service, str, int], T]
-) -> Written[T | DryRun]:
-    def holds(in_force: Sequence[int]) -> bool:
-        return expects(str(in_force[0]) if in_force[0] else None)
+@route(
+    "POST",
+    f"{_POLICY}/rollback",
+    Permission.ADMINISTER,
+    tagged=True,
+    example={"to": 1, "reason": "Version 2 blocks too many orders"},
+)
+def roll_back_policy(
+    call: Call, name: str, body: RollbackRequest, query: DryRunQuery
+) -> Written[Rollback]:
+    """Publish an earlier version of a policy again.
 
-    (made,) = publishing.publish(call.service, call.key, [draft], query.dry_run, holds)
+    It gives the answers that it gave then: shared tests that have changed since are named in the
+    reply, and become the new version's own tests, as they were.
+    """
+    made = rollback.roll_back(
+        call.service, call.key, name, body, dry_run=query.dry_run, holds=_holds
+    )
+    call.etag = f'"{made.reply["version"] - (query.dry_run and made.reply["changed"])}"'
+    return made
+
+
+@route("DELETE", _TEST, Permission.ADMINISTER, errors=[409, 412])
+def retire_test(call: Call, name: str, query: RetirementQuery) -> None:
+    """Retire a test.
+
+    No further case takes it up, and its versions stay. 409 if a policy or a `given` names it.
+    """
+    _retire(call, "test", name, query)
+
+
+@route("DELETE", _POLICY, Permission.ADMINISTER, errors=[412])
+def retire_policy(call: Call, name: str, query: RetirementQuery) -> None:
+    """Retire a policy.
+
+    No further case opens under it. Its cases carry on, and its versions stay.
+    """
+    _retire(call, "policy", name, query)
+
+
+def _holds(in_force: Sequence[int]) -> bool:
+    return expects(str(in_force[0]) if in_force[0] else None)
+
+
+def _retire(call: Call, kind: Kind, name: str, query: RetirementQuery) -> None:
+    drafts = [Draft(kind, known(call.service.catalog(), kind, name, even_retired=True), None)]
+    publishing.publish(
+        call.service, call.key, lambda _: drafts, because(query.reason), holds=_holds
+    )
+
+
+def _put(
+    call: Call,
+    draft: Draft,
+    grounds: Grounds,
+    query: DryRunQuery,
+    get: Callable[[Service, str, int], T],
+) -> Written[T | DryRun]:
     if query.dry_run:
-        return Written(
-            DryRun(changed=made.changed, before=made.before, after=draft.document), False
-        )
-    return Written(_tagged(call, get(call.service, draft.name, made.version)), made.changed)
+        (one,) = publishing.checked(call.service.catalog(), [draft], _holds)
+        shown = DryRun(changed=one["changed"], before=one["before"], after=one["after"])
+        return Written(shown, False)
+    (one,) = publishing.publish(call.service, call.key, lambda _: [draft], grounds, holds=_holds)
+    return Written(_tagged(call, get(call.service, draft.name, one["version"])), one["changed"])
 
 
 def _tagged(call: Call, published: T) -> T:

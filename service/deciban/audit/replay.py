@@ -36,6 +36,10 @@ class Versions(Protocol):
     def policy_at(self, key: str, version: int, /) -> Policy: ...
 
 
+def test_under(versions: Versions, policy: Policy, key: str, version: int) -> Test:
+    return policy.own_tests.get(key) or versions.test_at(key, version)
+
+
 class ReplayError(Exception):
     """An entry that the service could not have written at that point."""
 
@@ -224,7 +228,7 @@ class Replay:
         }
 
     def _test(self, key: str, version: int, policy: Policy, rules: Rules) -> Test:
-        if test := rules.fit(self._versions.test_at(key, version), policy):
+        if test := rules.fit(test_under(self._versions, policy, key, version), policy):
             return test
         raise ReplayError(f"the test {key!r} does not speak of its policy's hypotheses")
 

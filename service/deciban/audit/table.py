@@ -20,10 +20,13 @@ from deciban.cases.case_entries import (
 from deciban.cases.chain import AnyEntry
 from deciban.cases.configuration_entries import (
     ErasureLifted,
+    Grounds,
     KeyCreated,
     KeyRevoked,
     PolicyPublished,
+    PolicyRetired,
     TestPublished,
+    TestRetired,
     WebhookCreated,
     WebhookDeleted,
     WebhookDisabled,
@@ -111,10 +114,12 @@ def _fill(row: _Row, entry: AnyEntry) -> None:
             row.outcome, row.reason = entry.facts["hypothesis"], (entry.private or {}).get("reason")
         case ErasureLifted():
             row.reason = entry.facts["token"]
-        case TestPublished():
+        case TestPublished() | TestRetired():
             row.test, row.test_version = entry.name, entry.facts["version"]
-        case PolicyPublished():
+            row.reason = _in_words(entry.facts)
+        case PolicyPublished() | PolicyRetired():
             row.policy, row.policy_version = entry.name, entry.facts["version"]
+            row.reason = _in_words(entry.facts)
         case KeyCreated() | KeyRevoked():
             row.reason = entry.facts["key"]
         case (
@@ -155,3 +160,8 @@ def _cell(value: object) -> object:
     if isinstance(value, str):
         return _FORMULA.sub(r"\1'", value)
     return "" if value is None else value
+
+
+def _in_words(grounds: Grounds) -> str | None:
+    proposed = grounds.get("proposed_by") and f"(proposed by {grounds['proposed_by']})"
+    return " ".join(filter(None, [grounds.get("reason"), proposed])) or None

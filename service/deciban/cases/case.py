@@ -288,7 +288,7 @@ class Case:
         self.reports = number = self.reports + 1
         origin, source = stand_ins.number(number, sent.origin, sent.source)
         report = Report(number, sent.id, test.key, sent.result, origin, source, sent.observed_at)
-        optional: OptionalFacts = {}
+        optional: OptionalFacts = {"own_test": True} if test.own else {}
         if sent.sample:
             report.sample = optional["sample"] = stand_ins.samples.setdefault(sent.sample, number)
         if sent.value is not None and evidence.rules.has_levels:

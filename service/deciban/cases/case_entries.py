@@ -59,6 +59,7 @@ class RecordedFlag(TypedDict):
 
 
 class OptionalFacts(TypedDict, total=False):
+    own_test: bool
     sample: int
     value: int
     independent: bool

@@ -1,6 +1,6 @@
 """The kinds of entry on the one chain that tests, policies, keys and webhooks share."""
 
-from typing import Literal, TypedDict, get_args
+from typing import Literal, TypedDict, TypeVar, get_args
 
 from deciban.cases.entries import Entry, Private
 from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
@@ -9,14 +9,38 @@ Role = Literal["auditor", "reporter", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 
 
-class TestFacts(TypedDict):
+class Grounds(TypedDict, total=False):
+    """Why a test or policy changed. If it was proposed, the entry's actor approved it."""
+
+    reason: str
+    proposal: str
+    proposed_by: str
+    rollback_to: int
+
+
+class TestFacts(Grounds):
     test: str
     version: int
+
+
+class PublishedTestFacts(TestFacts):
     document: TestDocument
 
 
-class TestPublished(Entry[TestFacts, Private]):
-    kind = "test_published"
+class PolicyFacts(Grounds):
+    policy: str
+    version: int
+
+
+class PublishedPolicyFacts(PolicyFacts):
+    document: PolicyDocument
+
+
+OfTest = TypeVar("OfTest", bound=TestFacts)
+OfPolicy = TypeVar("OfPolicy", bound=PolicyFacts)
+
+
+class TestEntry(Entry[OfTest, Private]):
     of: Kind = "test"
 
     @property
@@ -24,19 +48,28 @@ class TestPublished(Entry[TestFacts, Private]):
         return self.facts["test"]
 
 
-class PolicyFacts(TypedDict):
-    policy: str
-    version: int
-    document: PolicyDocument
-
-
-class PolicyPublished(Entry[PolicyFacts, Private]):
-    kind = "policy_published"
+class PolicyEntry(Entry[OfPolicy, Private]):
     of: Kind = "policy"
 
     @property
     def name(self) -> str:
         return self.facts["policy"]
+
+
+class TestPublished(TestEntry[PublishedTestFacts]):
+    kind = "test_published"
+
+
+class TestRetired(TestEntry[TestFacts]):
+    kind = "test_retired"
+
+
+class PolicyPublished(PolicyEntry[PublishedPolicyFacts]):
+    kind = "policy_published"
+
+
+class PolicyRetired(PolicyEntry[PolicyFacts]):
+    kind = "policy_retired"
 
 
 class KeyFacts(TypedDict):
@@ -100,4 +133,5 @@ class ErasureLifted(Entry[ErasureFacts, Private]):
 
 WebhookEntry = WebhookCreated | WebhookDeleted | WebhookDisabled | WebhookEnabled | WebhookRotated
 Published = TestPublished | PolicyPublished
-ConfigurationEntry = Published | KeyCreated | KeyRevoked | WebhookEntry | ErasureLifted
+Retired = TestRetired | PolicyRetired
+ConfigurationEntry = Published | Retired | KeyCreated | KeyRevoked | WebhookEntry | ErasureLifted

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from deciban.cases.case_entries import CaseEntry, Opened, Reported, Reweighed
 from deciban.cases.chain import AnyEntry
-from deciban.cases.configuration_entries import PolicyPublished, TestPublished
+from deciban.cases.configuration_entries import PolicyEntry, TestEntry
 
 
 def policy_named_in(entry: AnyEntry) -> str | None:
     if isinstance(entry, CaseEntry):
         return entry.after["policy"]
-    return entry.name if isinstance(entry, PolicyPublished) else None
+    return entry.name if isinstance(entry, PolicyEntry) else None
 
 
 def tests_named_in(entry: AnyEntry) -> Mapping[str, int]:
@@ -19,4 +19,4 @@ def tests_named_in(entry: AnyEntry) -> Mapping[str, int]:
         return {report["test"]: report["test_version"] for report in entry.facts["reports"]}
     if isinstance(entry, Opened | Reweighed):
         return entry.facts["tests"]
-    return {entry.name: entry.facts["version"]} if isinstance(entry, TestPublished) else {}
+    return {entry.name: entry.facts["version"]} if isinstance(entry, TestEntry) else {}

@@ -18,7 +18,8 @@ from deciban.client import Client, Problem
 from deciban.explaining.wording import counted, model_name
 
 if TYPE_CHECKING:
-    from deciban.actions.catalog.publishing import Applied, ConfigurationReply
+    from deciban.actions.catalog.configuration import ConfigurationReply
+    from deciban.actions.catalog.drafts import Applied
 
 STYLES = {"+": "green", "-": "red", "@": "dim"}
 
@@ -39,7 +40,6 @@ def apply(
     it names is replaced whole, except that a learned model stays until you write `joint: null`.
     """
     source = YamlFile(file, encoding)
-    _keep_learned_models(client, source.document)
     if as_json:
         print_json(_send(client, source, dry_run))
         return
@@ -61,25 +61,6 @@ def apply(
         say(f"Published {counted(published, 'version')}; {unchanged}.", "bold")
         if any(change["before"] for change in changes):
             say("Existing cases keep their versions until they are re-weighed.")
-
-
-def _keep_learned_models(client: Client, configuration: Mapping[str, object]) -> None:
-    """Nobody writes one by hand, and losing it would make the policy overconfident."""
-    policies = configuration.get("policies")
-    if not isinstance(policies, dict):
-        return
-    for name, policy in policies.items():
-        if not isinstance(policy, dict):
-            continue  # the service says what is wrong
-        joint = policy.get("joint")
-        if "joint" not in policy:
-            try:
-                joint = client.policy(name).get("joint")
-            except Problem as problem:
-                if problem.status not in (404, 422):
-                    raise
-        # A copy, since YAML anchors may have given several policies one mapping.
-        policies[name] = {k: v for k, v in {**policy, "joint": joint}.items() if k != "joint" or v}
 
 
 def _send(

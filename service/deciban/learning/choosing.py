@@ -10,6 +10,7 @@ from deciban.learning.history import History
 from deciban.learning.overlaps import OverlappingPair, overlapping_pairs
 from deciban.learning.scores import SURE, Scores, losses, scores, sure_and_wrong
 from deciban.weighing.documents import JointDocument
+from deciban.weighing.joint import Array
 
 ENOUGH_CASES = 100
 ENOUGH_OF_EACH = 10
@@ -25,12 +26,14 @@ class Choice:
     overlaps: list[OverlappingPair]
     scores: Scores
     plain_scores: Scores
-    """Both are of held-out cases."""
+    losses: Array
+    """All three are of held-out cases, and this has each one's, in the history's order."""
 
 
 def choose(history: History) -> Choice:
     # Sorted, so that the order of a table's rows cannot change the model.
-    history = history.take(np.lexsort((*history.codes.T, history.outcomes)))
+    order = np.lexsort((*history.codes.T, history.outcomes))
+    history = history.take(order)
     enough = len(history) >= ENOUGH_CASES and np.sort(history.totals)[-2] >= ENOUGH_OF_EACH
     fitted = fit(history, with_networks=bool(enough) and len(history.tests) > 1)
     overlaps = overlapping_pairs(history)
@@ -67,4 +70,5 @@ def choose(history: History) -> Choice:
         overlaps,
         scores=scores(posteriors, history.outcomes),
         plain_scores=scores(fitted.plain, history.outcomes),
+        losses=losses(posteriors, history.outcomes)[np.argsort(order)],
     )

@@ -1,17 +1,20 @@
 """What is learned, written as the documents of tests and policies."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from deciban.learning.chance import share_interval
 from deciban.learning.history import History
-from deciban.weighing.documents import Accuracy, PriorDocument, ThresholdDocument
+from deciban.weighing.documents import Accuracy, PriorDocument, TestDocument, ThresholdDocument
+from deciban.weighing.names import fold
 from deciban.weighing.odds import expit, logit
 
 ModelKind = Literal["plain", "damped", "network"]
+
+_LEARNED = "Learned from"
 
 
 @dataclass(frozen=True)
@@ -30,17 +33,32 @@ def draft_test(
     form, table = (
         ("counts", counts) if counts.any(0).all() else ("likelihoods", history.rates[test])
     )
-    rows = [dict(zip(history.hypotheses, row, strict=True)) for row in table.tolist()]
+    rows = dict(zip(history.results[test], table.tolist(), strict=True))
+    # A result that no case had must still be accepted, and weighs nothing.
+    nothing = [0 if form == "counts" else 1e-6] * len(history.hypotheses)
+    seen = set(map(fold, rows))
+    rows |= {name: nothing for name in _results_of(before) if fold(name) not in seen}
     return {
         **{
             field: value
             for field, value in before.items()
             if field not in (*Accuracy.__annotations__, "detects")
         },
-        "provenance": {"reference": f"Learned from {counts.sum():,} cases in {origin}"},
+        "provenance": {"reference": f"{_LEARNED} {counts.sum():,} cases in {origin}"},
         "hypotheses": list(history.hypotheses),
-        form: dict(zip(history.results[test], rows, strict=True)),
+        form: {name: dict(zip(history.hypotheses, row, strict=True)) for name, row in rows.items()},
     }
+
+
+def _results_of(test: Mapping[str, Any]) -> Iterable[str]:
+    if "sensitivity" in test:
+        return "positive", "negative"
+    return test.get("ratios") or test.get("counts") or test.get("likelihoods") or ()
+
+
+def is_anothers(shared: TestDocument, listed: bool) -> bool:
+    """Whether 1.0 learned it for another policy. Its bins and results would suit only that one."""
+    return shared["provenance"]["reference"].startswith(_LEARNED) and not listed
 
 
 def draft_prior(history: History, origin: str, stated: float | None) -> PriorDocument:

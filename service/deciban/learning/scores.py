@@ -1,12 +1,14 @@
 """How well stated probabilities bore out."""
 
 from itertools import pairwise
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
 from deciban.learning.chance import alarming, share_interval, surprise_of_share
 from deciban.weighing.joint import Array
+
+Verdict = Literal["better", "worse", "unclear"]
 
 SURE = 0.99
 BANDS = (0.0, 0.01, 0.05, 0.1, 0.3, 0.5, 0.7, 0.9, 0.95, 0.99, 1.0)
@@ -40,6 +42,17 @@ def log_probabilities(posteriors: Array) -> Array:
 def losses(posteriors: Array, outcomes: Array) -> Array:
     """Each case's log loss. A posterior is a logarithm for each hypothesis, up to a constant."""
     return -np.take_along_axis(log_probabilities(posteriors), outcomes[:, None], 1)[:, 0]
+
+
+def verdict_of(before: Array, after: Array) -> Verdict:
+    """From each case's loss or cost on both sides. A clear change is beyond chance and 1%."""
+    gains = before - after
+    if len(gains) < 2 or abs(gains.mean()) <= 0.01 * abs(before.mean()):
+        return "unclear"
+    # The spread is taken about zero, so that a few like changes do not pass for certainty.
+    if abs(gains.sum()) <= 2 * np.sqrt((gains**2).sum()):
+        return "unclear"
+    return "better" if gains.sum() > 0 else "worse"
 
 
 def sure_and_wrong(posteriors: Array, outcomes: Array) -> tuple[int, int]:

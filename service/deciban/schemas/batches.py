@@ -7,8 +7,7 @@ from marshmallow import ValidationError, fields
 
 from deciban.schemas import limits
 from deciban.schemas.cases import OutcomeItemRequest
-from deciban.schemas.evidence import EvaluationItemRequest, EvidenceItemRequest
-from deciban.schemas.fields import Name
+from deciban.schemas.evidence import EvaluationItemRequest, EvidenceItemRequest, UnderPolicy
 from deciban.schemas.problems import Problem
 from deciban.schemas.requests import Request, load, schema_of
 
@@ -51,6 +50,5 @@ class OutcomeBatchRequest(Request):
     items: Annotated[list[OutcomeItemRequest | Problem], Items(OutcomeItemRequest)]
 
 
-class EvaluationBatchRequest(Request):
-    policy: Annotated[str, Name()]
+class EvaluationBatchRequest(UnderPolicy):
     items: Annotated[list[EvaluationItemRequest | Problem], Items(EvaluationItemRequest)]

@@ -8,6 +8,7 @@ from marshmallow import ValidationError, fields
 from deciban.cases.case_entries import Details
 from deciban.schemas import limits
 from deciban.schemas.cases import OpeningRequest, case_id
+from deciban.schemas.configuration import version_number
 from deciban.schemas.fields import (
     ByName,
     DetailsField,
@@ -131,5 +132,12 @@ class EvaluationItemRequest(OpeningRequest):
             )
 
 
-class EvaluationRequest(EvaluationItemRequest):
+class UnderPolicy(Request):
     policy: Annotated[str, Name()]
+    policy_version: Annotated[
+        int | None, version_number("An earlier version, with the shared tests as they were then.")
+    ] = None
+
+
+class EvaluationRequest(EvaluationItemRequest, UnderPolicy):
+    pass

@@ -9,7 +9,7 @@ from marshmallow import ValidationError, fields, validates_schema
 from deciban.learning import limits as learning_limits
 from deciban.learning.history import UNSEEN, History
 from deciban.schemas import limits, policies
-from deciban.schemas.configuration import by_name, check_names
+from deciban.schemas.configuration import by_name, reason, version_number
 from deciban.schemas.fields import (
     ByName,
     Many,
@@ -25,7 +25,7 @@ from deciban.schemas.fields import (
 )
 from deciban.schemas.policies import PolicySchema
 from deciban.schemas.problems import fault
-from deciban.schemas.requests import Request
+from deciban.schemas.requests import Request, check_names
 from deciban.schemas.tests import BinSchema, TestName, TestSchema
 from deciban.weighing.documents import BinDocument, PolicyDocument, Row, TestDocument
 from deciban.weighing.joint import Array
@@ -116,6 +116,7 @@ class ProposalRequest(Period):
         str | None, Name(metadata=about("The outcome that a new policy's probability is of."))
     ] = None
     table: Annotated[TableDocument | None, fields.Nested(TableSchema)] = None
+    reason: Annotated[str | None, reason()] = None
 
     def __post_init__(self) -> None:
         if self.table and (self.since is not None or self.until is not None):
@@ -137,11 +138,16 @@ class BacktestRequest(CalibrationQuery):
         str | None,
         Name(metadata=about("The id of one whose drafts to run, in place of those two.")),
     ] = None
+    policy_version: Annotated[
+        int | None, version_number("An earlier version to run, in place of `policy`.")
+    ] = None
     costs: Annotated[dict[str, Row] | None, policies.costs()] = None
 
     def __post_init__(self) -> None:
         if self.proposal and (self.policy is not None or self.tests is not None):
             raise fault(["proposal"], "Send a `proposal`, or drafts of your own, not both.")
+        if self.policy_version and (self.proposal or self.policy):
+            raise fault(["policy_version"], "Send a version or a draft of the policy, not both.")
         check_names(["tests"], TestName, self.tests or ())
 
 

@@ -24,14 +24,19 @@ from deciban.schemas.fields import (
 from deciban.schemas.hypotheses import check_row
 from deciban.schemas.joint import JointSchema
 from deciban.schemas.problems import Path, fault
-from deciban.schemas.requests import Request
+from deciban.schemas.requests import Request, check_names
+from deciban.schemas.tests import ProvenanceSchema, TestName, TestSchema, build_test
+from deciban.schemas.versions import VersionSchema
 from deciban.weighing.deciding import cheapest_under, implied_thresholds
 from deciban.weighing.documents import (
     GroupDocument,
     PolicyDocument,
     PolicyTestDocument,
     PriorDocument,
+    TestUse,
     ThresholdDocument,
+    own_tests_in,
+    use_in,
 )
 from deciban.weighing.joint import Joint
 from deciban.weighing.names import fold, in_order, index_of, listed
@@ -71,13 +76,28 @@ class GroupSchema(Strict):
 
 
 @loads(PolicyTestDocument)
-class PolicyTestSchema(Strict):
+class PolicyTestSchema(TestSchema):
+    """How the policy uses a test. With the fields of a test, it defines one of its own."""
+
+    provenance = fields.Nested(ProvenanceSchema)
+    learned = fields.Boolean(metadata=about("Whether a proposal wrote it. See `joint`."))
     cost = Number(validate=within(0, 1e15, "Send a cost from 0 to 1e15."))
     if_absent = Name(metadata=about("The result assumed while no report of the test stands."))
     required = fields.Boolean(
         error_messages={"invalid": "Send true or false."},
         metadata=about("Until it has a conclusive result, `on_incomplete` is taken."),
     )
+
+    @validates_schema(pass_original=True)
+    def check(self, document: Any, sent: Any = None, **_: Any) -> None:
+        if "provenance" in document:
+            super().check(document)
+        elif sent.keys() - TestUse.__annotations__.keys():
+            raise fault(["provenance"], "Say where the numbers of this test came from.")
+
+    @post_load
+    def without_defaults(self, document: PolicyTestDocument, **_: Any) -> PolicyTestDocument:
+        return document if "provenance" in document else use_in(document)
 
 
 def costs() -> ByName:
@@ -93,7 +113,7 @@ def costs() -> ByName:
 
 
 @loads(PolicyDocument)
-class PolicySchema(Strict):
+class PolicySchema(VersionSchema):
     """Actions come from `thresholds` and `default_action`, or from `costs`."""
 
     hypotheses = names(limits.HYPOTHESES, 2, load_default=lambda: list(YES_NO))
@@ -116,7 +136,11 @@ class PolicySchema(Strict):
     groups = Many(fields.Nested(GroupSchema), limits.LIST_LENGTH)
     independent_sources = names()
     tests = ByName(fields.Nested(PolicyTestSchema), limits.LIST_LENGTH, 0)
-    joint = fields.Nested(JointSchema)
+    joint = fields.Nested(
+        JointSchema,
+        allow_none=True,
+        metadata=about("Left out of a configuration, what was learned stays. Null drops it."),
+    )
 
     @validates_schema
     def check(self, document: PolicyDocument, **_: Any) -> None:
@@ -127,9 +151,10 @@ class PolicySchema(Strict):
         _check_actions(document, hypotheses)
         _check_required(document)
         _check_groups(document.get("groups", []))
-        if "joint" in document:
+        check_names(["tests"], TestName, own_tests_in(document))
+        if joint := document.get("joint"):
             try:
-                Joint(document["joint"], hypotheses)
+                Joint(joint, hypotheses)
             except ValueError as error:
                 raise fault(["joint"], str(error)) from None
 
@@ -262,5 +287,9 @@ def build_policy(name: str, version: int, document: PolicyDocument) -> Policy:
             if use.get("required")
         },
         on_incomplete=document.get("on_incomplete"),
-        joint=Joint(document["joint"], hypotheses) if "joint" in document else None,
+        joint=Joint(joint, hypotheses) if (joint := document.get("joint")) else None,
+        own_tests={
+            fold(test): build_test(test, version, own, own=True)
+            for test, own in own_tests_in(document).items()
+        },
     )

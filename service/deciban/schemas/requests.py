@@ -1,6 +1,6 @@
 """Requests: each is one class, which gives mypy its fields and marshmallow its schema."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from copy import copy
 from dataclasses import MISSING, dataclass
@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast, dataclass_transform, get_args, get_type_h
 from marshmallow import Schema, ValidationError, fields, post_load
 
 from deciban.schemas.fields import DOCUMENT_SCHEMAS, Strict
-from deciban.schemas.problems import as_problem
+from deciban.schemas.problems import Path, as_problem, fault
 
 T = TypeVar("T")
 
@@ -76,3 +76,11 @@ def load(kind: type[T], data: object) -> T:
 def fields_of(kind: type) -> Collection[str]:
     """Those that callers may send."""
     return schema_of(kind).fields.keys()
+
+
+def check_names(path: Path, kind: type[Request], names: Iterable[str]) -> None:
+    """`kind` is a request with one field, `name`."""
+    schema = schema_of(kind)
+    for name in names:
+        for messages in schema.validate({"name": name}).values():
+            raise fault([*path, name], messages[0])

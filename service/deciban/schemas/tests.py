@@ -28,6 +28,7 @@ from deciban.schemas.fields import (
 from deciban.schemas.hypotheses import check_row
 from deciban.schemas.problems import Path, fault
 from deciban.schemas.requests import Request
+from deciban.schemas.versions import VersionSchema
 from deciban.weighing import accuracy
 from deciban.weighing.documents import (
     Accuracy,
@@ -82,7 +83,7 @@ class BinSchema(Strict):
 
 
 @loads(TestDocument)
-class TestSchema(Strict):
+class TestSchema(VersionSchema):
     """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
 
     provenance = fields.Nested(ProvenanceSchema, required=True)
@@ -200,7 +201,7 @@ def _results(stated: Accuracy, hypotheses: Sequence[str], capped: bool = True) -
     return {result.weight.name: result for result in results}
 
 
-def build_test(name: str, version: int, document: TestDocument) -> Test:
+def build_test(name: str, version: int, document: TestDocument, own: bool = False) -> Test:
     """From a document as `TestSchema` loaded it. It checks nothing, so stored ones always open."""
     hypotheses = tuple(document["hypotheses"])
     results = _results(document, hypotheses)
@@ -223,6 +224,7 @@ def build_test(name: str, version: int, document: TestDocument) -> Test:
         latest_wins=document["latest_wins"],
         expires_after=document.get("expires_after"),
         detects=document.get("detects"),
+        own=own,
     )
     if all(all(row.values()) for row in document.get("counts", {}).values()):
         return test

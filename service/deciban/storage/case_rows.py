@@ -5,7 +5,7 @@ from typing import Any, Literal, TypedDict, cast
 
 import orjson
 
-from deciban.audit.replay import Versions
+from deciban.audit.replay import Versions, test_under
 from deciban.cases.case import Case, prior_for
 from deciban.cases.case_entries import Status
 from deciban.cases.chain import Chain
@@ -121,7 +121,7 @@ def case_in(row: CaseRow, versions: Versions) -> Case:
     tests = {
         key: test
         for key, version in pinned.items()
-        if (test := rules.fit(versions.test_at(key, version), policy))
+        if (test := rules.fit(test_under(versions, policy, key, version), policy))
     }
     known = [
         Observation(

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from threading import Lock
 from typing import cast
 
@@ -14,6 +14,7 @@ from deciban.schemas.policies import build_policy
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
 from deciban.storage.case_rows import from_json
+from deciban.storage.configuration import VersionRow
 from deciban.storage.database import PATIENCE, Database, Unavailable
 from deciban.storage.tables import webhooks
 from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
@@ -72,40 +73,90 @@ class Catalog:
     versions: Versions
     generation: int = 0
     tests: Mapping[str, int] = field(default_factory=dict)
+    """The shared tests in force, each with its version."""
     policies: Mapping[str, int] = field(default_factory=dict)
+    history: Sequence[VersionRow] = ()
     keys: Mapping[str, Key] = field(default_factory=dict)
     """Those in force, by digest."""
     webhooks: Sequence[str] = ()
+    _earlier: dict[Policy, "Catalog"] = field(default_factory=dict, init=False)
 
     def current(self, kind: Kind) -> Mapping[str, int]:
         return self.tests if kind == "test" else self.policies
 
+    def latest(self, kind: Kind, key: str) -> int:
+        """Its last version, even if it is retired, or 0."""
+        return self.current(kind).get(key) or self._last.get((kind, key), 0)
+
+    @cached_property
+    def _last(self) -> dict[tuple[str, str], int]:
+        return {(row.kind, row.name): row.version for row in self.history}
+
     def test(self, key: str) -> Test:
-        return self.versions.test_at(key, self.tests[key])
+        return self.versions.test_at(key, self.latest("test", key))
 
     def policy(self, key: str) -> Policy:
-        return self.versions.policy_at(key, self.policies[key])
+        return self.versions.policy_at(key, self.latest("policy", key))
+
+    def test_under(self, policy: Policy, key: str) -> Test | None:
+        """The policy's own, or else the shared one, even if that is retired."""
+        return policy.own_tests.get(key) or (self.test(key) if self.latest("test", key) else None)
 
     def fitting(self, policy: Policy, among: Iterable[str] | None = None) -> dict[str, Test]:
-        """The current version of each test that speaks of the policy's hypotheses."""
-        keys = self.tests if among is None else among
-        return {key: test for key in keys if (test := policy.fit(self.test(key)))}
+        """The last version of each test that speaks of the policy's hypotheses."""
+        keys = [*self.tests, *policy.own_tests] if among is None else among
+        found = filter(None, (self.test_under(policy, key) for key in keys))
+        return {test.key: fit for test in found if (fit := policy.fit(test))}
+
+    def as_of(self, policy: Policy) -> "Catalog":
+        """With the shared tests as this version first met them, unless it is still in force."""
+        if self.policies.get(policy.key) == policy.version:
+            return self
+        if policy not in self._earlier:
+            start, *ends = (
+                row.seq
+                for row in self.history
+                if (row.kind, row.name) == ("policy", policy.key) and row.version >= policy.version
+            )
+            tests = _in_force("test", (row for row in self.history if row.seq < start), {})
+            for row in self.history:
+                if row.kind == "test" and start < row.seq < min(ends, default=row.seq + 1):
+                    tests.setdefault(row.name, row.version)
+            self._earlier[policy] = replace(self, tests={**self.tests, **tests})
+        return self._earlier[policy]
 
     def refreshed(self, connection: sa.Connection) -> "Catalog":
-        # Read first: if the rest is newer than this number, the next refresh only repeats it.
         generation = configuration.generation(connection)
         if generation == self.generation:
             return self
-        current = {"test": dict(self.tests), "policy": dict(self.policies)}
-        for row in configuration.versions_after(connection, self.generation):
-            current[row.kind][row.name] = row.version
+        # What came after that number was read is left for the next refresh.
+        new = configuration.versions_after(connection, self.generation)
+        new = [row for row in new if row.seq <= generation]
         keys = {
             row.digest: Key(row.name, row.role, row.digest, from_json(row.sources), row.created_at)
             for row in configuration.all_keys(connection)
             if row.revoked_at is None
         }
         hooks = connection.scalars(sa.select(webhooks.c.id)).all()
-        return Catalog(self.versions, generation, current["test"], current["policy"], keys, hooks)
+        return Catalog(
+            self.versions,
+            generation,
+            tests=_in_force("test", new, self.tests),
+            policies=_in_force("policy", new, self.policies),
+            history=[*self.history, *new],
+            keys=keys,
+            webhooks=hooks,
+        )
+
+
+def _in_force(kind: Kind, rows: Iterable[VersionRow], before: Mapping[str, int]) -> dict[str, int]:
+    versions = dict(before)
+    for row in rows:
+        if row.kind == kind:
+            versions[row.name] = row.version
+        elif row.kind == f"retired {kind}":
+            del versions[row.name]
+    return versions
 
 
 class LeasedCatalog:

@@ -2,12 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import cast
+from typing import Literal, cast
 
 import sqlalchemy as sa
 
 from deciban.cases.chain import Chain, parse_entry
-from deciban.cases.configuration_entries import ConfigurationEntry, Published, Role
+from deciban.cases.configuration_entries import (
+    ConfigurationEntry,
+    KeyCreated,
+    Published,
+    Retired,
+    Role,
+)
 from deciban.cases.times import parse_time
 from deciban.storage import rows
 from deciban.storage.database import Database
@@ -24,14 +30,19 @@ _PUBLISHED = sa.select(entries.c.entry, entries.c.private).join_from(
 
 @dataclass
 class VersionRow:
-    kind: Kind
+    """An entry that published a version, or that retired it."""
+
+    kind: Kind | Literal["retired test", "retired policy"]
     name: str
     version: int
     seq: int
 
     @classmethod
-    def of(cls, entry: Published) -> "VersionRow":
-        return cls(entry.of, fold(entry.name), entry.facts["version"], entry.seq)
+    def of(cls, entry: Published | Retired) -> "VersionRow":
+        row = cls(entry.of, fold(entry.name), entry.facts["version"], entry.seq)
+        if isinstance(entry, Retired):
+            row.kind = "retired test" if entry.of == "test" else "retired policy"
+        return row
 
 
 @dataclass
@@ -59,12 +70,21 @@ def locked_chain(database: Database, connection: sa.Connection) -> Chain:
 
 def save_chain(connection: sa.Connection, chain: Chain) -> None:
     rows.insert(connection, entries, rows_of(CONFIGURATION, chain))
-    made = [VersionRow.of(entry) for entry in chain.written if isinstance(entry, Published)]
+    made = [VersionRow.of(one) for one in chain.written if isinstance(one, Published | Retired)]
     rows.insert(connection, versions, made)
 
 
 def each_entry(connection: sa.Connection, first: int = 1) -> Iterator[ConfigurationEntry]:
     return cast(Iterator[ConfigurationEntry], each(connection, CONFIGURATION, first))
+
+
+def keys_created(connection: sa.Connection) -> list[KeyCreated]:
+    """Oldest first. It skips the entries of versions, which may be large."""
+    query = sa.select(entries.c.entry).where(
+        entries.c.case_key == CONFIGURATION, entries.c.seq.not_in(sa.select(versions.c.seq))
+    )
+    found = (parse_entry(text, None) for text in connection.scalars(query.order_by(entries.c.seq)))
+    return [entry for entry in found if isinstance(entry, KeyCreated)]
 
 
 def versions_after(connection: sa.Connection, seq: int) -> list[VersionRow]:

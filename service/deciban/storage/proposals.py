@@ -20,13 +20,17 @@ class ProposalRow:
 
     id: str
     policy: str
+    """Empty for one that was written by hand, unless it changes exactly one policy."""
     policy_name: str
     source: str
     created_at: int
     created_by: str
     status: Status = "queued"
     reason: str | None = None
+    """Why it was refused, or failed."""
     policy_version: int | None = None
+    proposed_because: str | None = None
+    activated_by: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,20 +65,26 @@ def add(connection: sa.Connection, row: ProposalRow, request: str) -> None:
     )
 
 
+def add_ready(connection: sa.Connection, row: ProposalRow, result: str) -> None:
+    connection.execute(proposals.insert().values(**vars(row), attempts=0, result=result))
+
+
 def waiting(connection: sa.Connection) -> int:
     return connection.execute(sa.select(sa.func.count()).where(_c.due_at.is_not(None))).scalar_one()
 
 
-def find(connection: sa.Connection, policy: str, id_: str) -> ProposalWithResult | None:
-    query = rows.select(proposals, ProposalWithResult).where(_c.id == id_, _c.policy == policy)
+def find(connection: sa.Connection, id_: str) -> ProposalWithResult | None:
+    query = rows.select(proposals, ProposalWithResult).where(_c.id == id_)
     row = connection.execute(query).mappings().first()
     return ProposalWithResult(**row) if row else None
 
 
 def newest(
-    connection: sa.Connection, policy: str, before: Position | None, limit: int
+    connection: sa.Connection, policy: str | None, before: Position | None, limit: int
 ) -> list[ProposalRow]:
-    query = rows.select(proposals, ProposalRow).where(_c.policy == policy)
+    query = rows.select(proposals, ProposalRow)
+    if policy:
+        query = query.where(_c.policy == policy)
     if before:
         query = query.where(below([_c.created_at, _c.id], before))
     query = query.order_by(_c.created_at.desc(), _c.id.desc()).limit(limit)
@@ -128,12 +138,11 @@ def _while_latest(attempt: Attempt) -> sa.Update:
     )
 
 
-def mark_activated(connection: sa.Connection, id_: str, version: int) -> None:
-    values = {"status": "activated", "policy_version": version}
-    connection.execute(proposals.update().where(_c.id == id_).values(values))
+def mark_activated(connection: sa.Connection, id_: str, by: str, version: int | None) -> bool:
+    update = proposals.update().where(_c.id == id_, _c.status == "ready")
+    update = update.values(status="activated", activated_by=by, policy_version=version)
+    return bool(connection.execute(update).rowcount)
 
 
-def remove(connection: sa.Connection, policy: str, id_: str) -> bool:
-    return bool(
-        connection.execute(proposals.delete().where(_c.id == id_, _c.policy == policy)).rowcount
-    )
+def remove(connection: sa.Connection, id_: str) -> None:
+    connection.execute(proposals.delete().where(_c.id == id_))

@@ -242,6 +242,8 @@ proposals = sa.Table(
     optional("due_at", BIG),  # when a worker may take it; null once it is finished
     optional("reason"),
     optional("policy_version", sa.Integer),
+    optional("proposed_because"),
+    optional("activated_by"),
     optional("request"),  # null once it is finished, so that no table of cases is kept
     optional("result"),
     sa.Index(None, "policy", "created_at"),

@@ -1,6 +1,9 @@
 """Tests and policies as they are published and stored: what their schemas load."""
 
-from typing import Literal, NotRequired, TypedDict
+from collections.abc import Mapping
+from typing import Literal, NotRequired, TypedDict, cast
+
+from deciban.weighing.names import fold
 
 Kind = Literal["test", "policy"]
 Row = dict[str, float]
@@ -38,15 +41,18 @@ class Accuracy(TypedDict, total=False):
     likelihoods: dict[str, Row]
 
 
-class TestDocument(Accuracy):
+class _TestOptions(Accuracy, total=False):
+    given: list[GivenDocument]
+    bins: list[BinDocument]
+    expires_after: float
+    detects: str
+
+
+class TestDocument(_TestOptions):
     provenance: ProvenanceDocument
     hypotheses: list[str]
     repeat_overlap: float
-    given: NotRequired[list[GivenDocument]]
-    bins: NotRequired[list[BinDocument]]
     latest_wins: bool
-    expires_after: NotRequired[float]
-    detects: NotRequired[str]
 
 
 class PriorNumbers(TypedDict):
@@ -75,10 +81,20 @@ class GroupDocument(TypedDict):
     reason: str
 
 
-class PolicyTestDocument(TypedDict):
-    cost: NotRequired[float]
-    if_absent: NotRequired[str]
-    required: NotRequired[bool]
+class TestUse(TypedDict, total=False):
+    cost: float
+    if_absent: str
+    required: bool
+
+
+class PolicyTestDocument(TestUse, _TestOptions, total=False):
+    """How a policy uses a test. With `provenance`, it also defines the test, as its own."""
+
+    provenance: ProvenanceDocument
+    hypotheses: list[str]
+    repeat_overlap: float
+    latest_wins: bool
+    learned: bool
 
 
 class JointFindingDocument(TypedDict):
@@ -114,7 +130,38 @@ class PolicyDocument(TypedDict):
     groups: NotRequired[list[GroupDocument]]
     independent_sources: NotRequired[list[str]]
     tests: NotRequired[dict[str, PolicyTestDocument]]
-    joint: NotRequired[JointDocument]
+    joint: NotRequired[JointDocument | None]
+    """No published version has None here. In a draft, it asks to drop what was learned."""
 
 
 VersionDocument = TestDocument | PolicyDocument
+
+
+def own_tests_in(policy: PolicyDocument) -> dict[str, TestDocument]:
+    """By name, the tests that it defines, each as it would be if it were shared."""
+    apart = (*TestUse.__annotations__, "learned")
+    return {
+        name: cast(TestDocument, {k: v for k, v in listed.items() if k not in apart})
+        for name, listed in policy.get("tests", {}).items()
+        if "provenance" in listed
+    }
+
+
+def use_in(listed: PolicyTestDocument) -> PolicyTestDocument:
+    """Less the definition, if it has one."""
+    use = {field: value for field, value in listed.items() if field in TestUse.__annotations__}
+    return cast(PolicyTestDocument, use)
+
+
+def with_own_tests(
+    policy: PolicyDocument, tests: Mapping[str, TestDocument], learned: bool = False
+) -> PolicyDocument:
+    """Each takes the place of any that has its name, and is used as that one was."""
+    listed = dict(policy.get("tests", {}))
+    spelt = {fold(name): name for name in listed}
+    for name, test in tests.items():
+        name = spelt.get(fold(name), name)
+        listed[name] = cast(PolicyTestDocument, {**test, **use_in(listed.get(name, {}))})
+        if learned:
+            listed[name]["learned"] = True
+    return {**policy, "tests": listed} if listed else policy

@@ -82,6 +82,8 @@ class Policy:
     """The tests without which `on_incomplete` is taken, each with its name as the policy has it."""
     on_incomplete: str | None = None
     joint: Joint | None = None
+    own_tests: Mapping[str, Test] = field(default_factory=dict)
+    """They have its version, and hide the shared tests of the same names."""
 
     @cached_property
     def key(self) -> str:

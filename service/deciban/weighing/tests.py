@@ -64,6 +64,8 @@ class Test:
     expires_after: float | None = None
     detects: str | None = None
     """The hypothesis that `yes` stands for."""
+    own: bool = False
+    """Whether a policy defines it, in which case `version` is that policy's."""
     with_halves: "Test | None" = None
     """Where its counts have an empty cell: the test as rules 1 read them."""
     _fitted: dict[tuple[str, ...], "Test | None"] = field(default_factory=dict, init=False)

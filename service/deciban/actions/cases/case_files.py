@@ -67,7 +67,11 @@ class CaseFile:
     def ratio(self, report: ListedReport, subject: int) -> float:
         """A report's own likelihood ratio, for any one hypothesis against the rest."""
         evidence = self.case.evidence
-        test = self.versions.test_at(fold(report["test"]), report["test_version"])
+        key, version = fold(report["test"]), report["test_version"]
+        if "own_test" in report:
+            test = self.versions.policy_at(evidence.policy.key, version).own_tests[key]
+        else:
+            test = self.versions.test_at(key, version)
         test = test.fitted(evidence.policy.hypotheses) or test
         prior, vector = evidence.prior.vector, test.results[fold(report["result"])].weight.vector
         return as_ratio(log_odds_of(add([prior, vector]), subject) - log_odds_of(prior, subject))

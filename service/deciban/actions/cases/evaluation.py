@@ -34,7 +34,8 @@ class Evaluation(NamedTuple):
 
 def evaluate(service: Service, key: Key, request: EvaluationRequest) -> Evaluation:
     catalog, now = service.catalog(), service.now()
-    policy = policy_named(catalog, request.policy)
+    policy = policy_named(catalog, request.policy, request.policy_version)
+    catalog = catalog.as_of(policy)
     case = new_case(catalog, policy, "", request, Rehearsal(None))
     entry = case.report(_submissions(catalog, case, key, request, now), Stamp(key.name, now))
     reply: EvaluationReply = {
@@ -50,7 +51,8 @@ def evaluate_batch(
     service: Service, key: Key, request: EvaluationBatchRequest
 ) -> Iterator[Assessment | Problem]:
     catalog, now = service.catalog(), service.now()
-    policy = policy_named(catalog, request.policy)
+    policy = policy_named(catalog, request.policy, request.policy_version)
+    catalog = catalog.as_of(policy)
 
     def assess(item: EvaluationItemRequest) -> Assessment | Problem:
         try:

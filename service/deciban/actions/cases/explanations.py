@@ -63,10 +63,11 @@ def candidates(service: Service, evidence: Evidence, anything: bool = False) -> 
     keys = [
         key
         for key in dict.fromkeys([*evidence.tests, *policy.group_of, *named])
-        if key in catalog.tests
+        if key in catalog.tests or key in policy.own_tests
     ]
     found = (
-        evidence.tests.get(key) or evidence.rules.fit(catalog.test(key), policy)
+        evidence.tests.get(key)
+        or evidence.rules.fit(policy.own_tests.get(key) or catalog.test(key), policy)
         for key in keys[:_MOST_CANDIDATES]
     )
     return [test for test in found if test]

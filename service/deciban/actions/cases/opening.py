@@ -7,7 +7,7 @@ from marshmallow import ValidationError
 from deciban.actions.cases.changing import change_all
 from deciban.actions.cases.reading import get_case
 from deciban.actions.cases.replies import CaseView
-from deciban.actions.catalog.lookup import fitted, policy_named
+from deciban.actions.catalog.lookup import fitted, policy_named, test_named
 from deciban.actions.service import Service, Written
 from deciban.cases.case import Case, prior_for
 from deciban.cases.chain import Chain, Stamp
@@ -66,7 +66,10 @@ def new_case(
             check_prior(["prior"], own, policy.hypotheses)
         except ValidationError as error:
             raise as_problem(error) from None
-    tests = {key: fitted(catalog.test(key), policy, ["policy"]) for key in policy.if_absent}
+    tests = {
+        key: fitted(test_named(catalog, policy, key, ["policy"]), policy, ["policy"])
+        for key in policy.if_absent
+    }
     return Case(
         id=case_id,
         chain=chain,

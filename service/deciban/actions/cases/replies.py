@@ -17,6 +17,9 @@ class WeighedReport(TypedDict):
     id: str
     test: str
     test_version: int
+    own_test: NotRequired[
+        Annotated[bool, "The policy defines it, and the version is the policy's."]
+    ]
     result: str
     value: NotRequired[float]
     source: str
@@ -86,6 +89,8 @@ def report_views(entry: Reported) -> list[WeighedReport]:
         if recorded["flags"]:
             named = zip(recorded["flags"], private["related"], strict=True)
             view["flags"] = [flag_view(flag["kind"], related, test) for flag, related in named]
+        if "own_test" in recorded:
+            view["own_test"] = True
         if "observed_at" in recorded:
             view["observed_at"] = recorded["observed_at"]
         if "sample" in private:

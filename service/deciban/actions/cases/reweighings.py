@@ -41,9 +41,13 @@ def reweigh(service: Service, key: Key, request: ReweighingRequest) -> Iterator[
 
 
 def _is_behind(catalog: Catalog, case: Case, on_test: str | None) -> bool:
-    policy, tests = case.evidence.policy, case.evidence.tests
-    gaps = {key: catalog.tests.get(key, 0) - test.version for key, test in tests.items()}
-    every = [*gaps.values(), catalog.policies.get(policy.key, 0) - policy.version]
+    if not catalog.latest("policy", case.evidence.policy.key):
+        return False
+    policy, gaps = catalog.policy(case.evidence.policy.key), {}
+    for key, kept in case.evidence.tests.items():
+        now = catalog.test_under(policy, key)
+        gaps[key] = now.version - kept.version if now and now.own == kept.own else 1
+    every = [*gaps.values(), policy.version - case.evidence.policy.version]
     every.append(LATEST.version - case.evidence.rules.version)
     # A case ahead of this catalog met a version published a moment ago. Never move one back.
     return min(every) >= 0 and (gaps.get(on_test, 0) if on_test else max(every)) > 0
@@ -59,8 +63,8 @@ def unweighable(
         return f"The policy no longer has the segment '{case.segment}'."
     for key in sorted(case.evidence.tests.keys() - tests.keys()):
         return (
-            f"The test '{key}' no longer speaks of the policy's hypotheses, or must say which of "
-            "them it `detects`."
+            f"The test '{key}' is gone, no longer speaks of the policy's hypotheses, or must say "
+            "which of them it `detects`."
         )
     for row in rows:
         test = tests[row.test]

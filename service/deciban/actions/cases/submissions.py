@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import urandom
 
-from deciban.actions.catalog.lookup import fitted, known
+from deciban.actions.catalog.lookup import fitted, test_named
 from deciban.cases.case_entries import PrivateReport
 from deciban.cases.reports import Submission
 from deciban.cases.times import format_time
@@ -67,7 +67,7 @@ def _test_named(
         kept[key] = test
         return test
     path = sent.path(name, "test")
-    fitted(catalog.test(known(catalog, "test", name, path)), evidence.policy, path)
+    fitted(test_named(catalog, evidence.policy, name, path), evidence.policy, path)
     detail = f"The `given` of '{name}' clashes with versions that this case keeps. Re-weigh it."
     raise Problem.at(path, detail, 409)
 
@@ -79,6 +79,9 @@ def _taken_up(
 
     Publishing checks only the current versions against one another.
     """
+    if own := evidence.policy.own_tests.get(key):
+        fit = evidence.rules.fit(own, evidence.policy)
+        return None if own.given and given_cycle({**kept, key: own}) else fit
     for version in range(catalog.tests.get(key, 0), 0, -1):
         test = evidence.rules.fit(catalog.versions.test_at(key, version), evidence.policy)
         if test is None or not test.given:

@@ -19,7 +19,14 @@ class CrossChecks:
         for test in tests.values():
             for given in test.given:
                 self._dependents.setdefault(given.test, []).append((test, given))
-        self._unchecked = {policy: _tests_named(policy) for policy in policies.values()}
+        self._unchecked = {policy: _shared_tests_needed(policy) for policy in policies.values()}
+
+    def check_unused(self, key: str) -> None:
+        """Of a shared test that is being retired."""
+        users = [f"the test '{test.name}'" for test, _ in self._dependents.get(key, ())]
+        users += [f"the policy '{p.name}'" for p, named in self._unchecked.items() if key in named]
+        if users:
+            raise Problem(409, f"The test '{key}' is named by {users[0]}. Change that first.")
 
     def check_test(self, test: Test) -> None:
         for index, given in enumerate(test.given):
@@ -36,10 +43,12 @@ class CrossChecks:
             raise Problem.at(["given"] if test.given else [], problem.detail) from None
 
     def check_policy(self, policy: Policy) -> None:
-        tests = self._tests
+        tests = {**self._tests, **policy.own_tests} if policy.own_tests else self._tests
         self._unchecked.pop(policy, None)
         for key, path in _tests_named(policy).items():
             fitted(_existing(tests, key, path), policy, path)
+        if policy.own_tests:
+            _check_own_given(policy, tests)
         for key, result in policy.if_absent.items():
             user = f"the `if_absent` of '{policy.name}'"
             _check_result(tests[key], result, ["tests", key, "if_absent"], user)
@@ -52,6 +61,21 @@ class CrossChecks:
                         f"both in the group '{group.name}'. That would discount one dependence "
                         "twice. Keep one.",
                     )
+
+
+def _check_own_given(policy: Policy, tests: Mapping[str, Test]) -> None:
+    for test in policy.own_tests.values():
+        for index, given in enumerate(test.given):
+            path: Path = ["tests", test.name, "given", index]
+            other = _existing(tests, given.test, [*path, "test"])
+            _check_result(other, given.result, [*path, "result"], f"the `given` of '{test.name}'")
+    if cycle := " → ".join(given_cycle(tests)):
+        raise Problem.at(["tests"], f"Their `given` make a cycle, {cycle}. State it one way.")
+
+
+def _shared_tests_needed(policy: Policy) -> set[str]:
+    given = {one.test for test in policy.own_tests.values() for one in test.given}
+    return {*_tests_named(policy), *given} - policy.own_tests.keys()
 
 
 def _tests_named(policy: Policy) -> dict[str, Path]:

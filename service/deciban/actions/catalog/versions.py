@@ -1,7 +1,7 @@
 """Reading tests and policies, and explaining what a test can do."""
 
 from collections.abc import Callable
-from typing import TypedDict, TypeVar, cast
+from typing import Annotated, TypedDict, TypeVar, cast
 
 from deciban.actions.catalog.lookup import fitted, known, policy_named
 from deciban.actions.service import Service
@@ -11,9 +11,16 @@ from deciban.explaining.power import Power, ResultWeight, describe_results, powe
 from deciban.schemas.paging import Page, PageQuery
 from deciban.schemas.problems import Problem
 from deciban.schemas.queries import TestExplanationQuery
+from deciban.schemas.tests import build_test
 from deciban.storage.catalog import Catalog
-from deciban.weighing.documents import Kind, PolicyDocument, TestDocument, ThresholdDocument
-from deciban.weighing.names import in_order
+from deciban.weighing.documents import (
+    Kind,
+    PolicyDocument,
+    TestDocument,
+    ThresholdDocument,
+    own_tests_in,
+)
+from deciban.weighing.names import fold, in_order
 from deciban.weighing.odds import Vector, expit, log_odds_of, logit, with_log_odds
 from deciban.weighing.policies import Policy
 
@@ -24,10 +31,13 @@ class Version(TypedDict):
     name: str
     version: int
     published_at: Timestamp
-    published_by: str
+    published_by: Annotated[str, "If it was proposed, who approved it."]
+    proposed_by: str | None
+    reason: str | None
 
 
 class PublishedTest(Version, TestDocument):
+    policy: Annotated[str | None, "Null if it is shared. Otherwise the version is that policy's."]
     results: dict[str, ResultWeight]
 
 
@@ -42,8 +52,16 @@ class TestExplanation(Power):
     threshold: float | None
 
 
-def get_test(service: Service, name: str, version: int | None = None) -> PublishedTest:
-    return _get(service.catalog(), "test", name, version, _test_view)
+def get_test(
+    service: Service, name: str, version: int | None = None, policy: str | None = None
+) -> PublishedTest:
+    """With a `policy`, its own test of that name if it has one, at that version of the policy."""
+    catalog = service.catalog()
+    if policy and (
+        own := _own_views(catalog, policy_named(catalog, policy, version)).get(fold(name))
+    ):
+        return own
+    return _get(catalog, "test", name, None if policy else version, _test_view)
 
 
 def get_policy(service: Service, name: str, version: int | None = None) -> PublishedPolicy:
@@ -51,8 +69,16 @@ def get_policy(service: Service, name: str, version: int | None = None) -> Publi
 
 
 def list_tests(service: Service, query: PageQuery, name: str | None = None) -> Page[PublishedTest]:
-    """The current version of each, or every version of the one named."""
+    """The current version of each shared test, or every version of the one named."""
     return _list(service.catalog(), "test", name, query, _test_view)
+
+
+def list_tests_under(service: Service, policy: str, query: PageQuery) -> Page[PublishedTest]:
+    """The policy's own tests, and the shared ones that they do not hide."""
+    catalog, after = service.catalog(), query.after(str) or ""
+    own = _own_views(catalog, policy_named(catalog, policy))
+    keys = sorted(key for key in {*own, *catalog.tests} if key > after)
+    return query.page(keys, lambda k: own.get(k) or _test_view(catalog, k, catalog.tests[k]), str)
 
 
 def list_policies(
@@ -63,8 +89,8 @@ def list_policies(
 
 def explain_test(service: Service, name: str, query: TestExplanationQuery) -> TestExplanation:
     catalog = service.catalog()
-    key = known(catalog, "test", name)
-    test = own = catalog.test(key)
+    shown = get_test(service, name, policy=query.policy)
+    test = own = build_test(shown["name"], shown["version"], shown)
     prior: Vector | None = None
     threshold = query.threshold
     if query.policy:
@@ -76,9 +102,7 @@ def explain_test(service: Service, name: str, query: TestExplanationQuery) -> Te
         prior = with_log_odds(prior or (0.0,) * len(test.hypotheses), 0, logit(query.prior))
     counts = {
         result: dict(zip(own.hypotheses, map(int, in_order(row, own.hypotheses)), strict=True))
-        for result, row in catalog.versions.test_document(key, test.version)
-        .get("counts", {})
-        .items()
+        for result, row in shown.get("counts", {}).items()
     }
     return {
         "name": test.name,
@@ -106,8 +130,8 @@ def _get(
     version: int | None,
     view: Callable[[Catalog, str, int], T],
 ) -> T:
-    key = known(catalog, kind, name)
-    current = catalog.current(kind)[key]
+    key = known(catalog, kind, name, even_retired=version is not None)
+    current = catalog.latest(kind, key)
     if version is not None and not 1 <= version <= current:
         raise Problem(404, f"The {kind} '{name}' has versions 1 to {current}.")
     return view(catalog, key, version or current)
@@ -125,14 +149,30 @@ def _list(
         after = query.after(str) or ""
         keys = sorted(key for key in current if key > after)
         return query.page(keys, lambda key: view(catalog, key, current[key]), str)
-    seen, key = max(query.after(int) or 0, 0), known(catalog, kind, name)
-    return query.page(range(seen + 1, current[key] + 1), lambda n: view(catalog, key, n), int)
+    seen, key = max(query.after(int) or 0, 0), known(catalog, kind, name, even_retired=True)
+    numbers = range(seen + 1, catalog.latest(kind, key) + 1)
+    return query.page(numbers, lambda n: view(catalog, key, n), int)
 
 
 def _test_view(catalog: Catalog, key: str, version: int) -> PublishedTest:
     entry = catalog.versions.entry("test", key, version)
     results = describe_results(catalog.versions.test_at(key, version))
-    return {**_version(entry), **cast(TestDocument, entry.facts["document"]), "results": results}
+    document = cast(TestDocument, entry.facts["document"])
+    return {**_version(entry), **document, "policy": None, "results": results}
+
+
+def _own_views(catalog: Catalog, policy: Policy) -> dict[str, PublishedTest]:
+    entry = catalog.versions.entry("policy", policy.key, policy.version)
+    return {
+        fold(name): {
+            **_version(entry),
+            **document,
+            "name": name,
+            "policy": policy.name,
+            "results": describe_results(policy.own_tests[fold(name)]),
+        }
+        for name, document in own_tests_in(cast(PolicyDocument, entry.facts["document"])).items()
+    }
 
 
 def _policy_view(catalog: Catalog, key: str, version: int) -> PublishedPolicy:
@@ -150,4 +190,6 @@ def _version(entry: Published) -> Version:
         "version": entry.facts["version"],
         "published_at": entry.header["recorded_at"],
         "published_by": entry.header["actor"],
+        "proposed_by": entry.facts.get("proposed_by"),
+        "reason": entry.facts.get("reason"),
     }

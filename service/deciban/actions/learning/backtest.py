@@ -1,9 +1,9 @@
 """Running drafts over stored cases, changing nothing."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import fsum
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, NamedTuple, TypedDict, cast
 
 import numpy as np
 from marshmallow import ValidationError
@@ -11,11 +11,13 @@ from marshmallow import ValidationError
 from deciban.actions.cases.replies import Advice
 from deciban.actions.cases.reweighings import unweighable
 from deciban.actions.catalog import cross_checks, lookup
+from deciban.actions.catalog.drafts import Draft, policy_draft
 from deciban.actions.learning import proposals
 from deciban.actions.learning.stored_cases import StoredCases
 from deciban.actions.service import Service
 from deciban.explaining.influence import action_of
 from deciban.learning.labelling import Label, Labelling, labelling
+from deciban.learning.scores import Verdict, verdict_of
 from deciban.schemas.hypotheses import check_row
 from deciban.schemas.learning import BacktestRequest
 from deciban.schemas.policies import build_policy
@@ -24,12 +26,15 @@ from deciban.schemas.tests import build_test
 from deciban.storage.catalog import Catalog
 from deciban.weighing.documents import PolicyDocument, Row, TestDocument
 from deciban.weighing.evidence import Evidence
+from deciban.weighing.joint import Array
 from deciban.weighing.names import fold, in_order
 from deciban.weighing.odds import Vector, expit, log_odds_of
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
 
 _MOST_LISTED = 1_000
+
+Measure = Literal["cost", "log_loss", "errors"]
 
 
 class BacktestSide(TypedDict):
@@ -64,6 +69,8 @@ class Backtest(TypedDict):
     labelling: Labelling
     before: BacktestSide
     after: BacktestSide
+    verdict: Annotated[Verdict, "Of `after` against `before`, on the labelled cases."]
+    judged_by: Annotated[Measure, "Cost if it is known, else errors if only the actions differ."]
     changed: int
     changes: Annotated[list[BacktestChange], "The newest 1,000."]
     skipped: Annotated[int, "Cases that the drafts cannot weigh."]
@@ -72,12 +79,28 @@ class Backtest(TypedDict):
 
 def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     catalog = service.catalog()
-    current = catalog.policy(lookup.known(catalog, "policy", name))
+    current = start = catalog.policy(lookup.known(catalog, "policy", name))
+    drafts = [Draft("test", *test) for test in (request.tests or {}).items()]
+    for draft in drafts:
+        if fold(draft.name) in current.own_tests and not (request.policy or request.policy_version):
+            detail = "The policy has a test of its own by this name. Send a draft of the policy."
+            raise Problem.at(["tests", draft.name], detail)
     if request.proposal:
-        drafts = proposals.fitted(service, name, request.proposal)["drafts"]
-        policy, tests = _drafted(catalog, current, drafts["policy"], drafts["tests"])
-    else:
-        policy, tests = _drafted(catalog, current, request.policy, request.tests or {})
+        drafts = proposals.drafts_of(proposals.find(service, request.proposal))
+        if not any(affects(draft, current) for draft in drafts):
+            raise Problem.at(["proposal"], f"This proposal changes nothing of '{current.name}'.")
+    elif request.policy:
+        drafts.append(policy_draft(catalog, current.name, request.policy))
+    elif request.policy_version:
+        start = lookup.policy_named(catalog, name, request.policy_version)
+    policy, tests = _drafted(catalog.as_of(start), start, drafts)
+    if policy.hypotheses != current.hypotheses:
+        detail = "A draft must keep the policy's hypotheses, in which the outcomes are recorded."
+        raise Problem.at(["policy", "hypotheses"], detail)
+    for draft in drafts if request.tests else ():
+        if draft.kind == "test" and fold(draft.name) not in tests:
+            test = build_test(draft.name, 0, cast(TestDocument, draft.document))
+            lookup.fitted(test, policy, ["tests", draft.name])
     costs = _costs(request.costs or {}, policy, current)
     before, after = _Side(), _Side()
     labels: Counter[Label] = Counter()
@@ -85,7 +108,7 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     skips: list[BacktestSkip] = []
     stored = StoredCases(service, current, request, request.limit)
     for one in stored:
-        if reason := unweighable(one.case, one.reports, policy, tests):
+        if reason := unweighable(one.case, one.binned_by(tests), policy, tests):
             skips.append({"case": one.case.id, "reason": reason})
             continue
         labels[one.labelled_under] += 1
@@ -95,6 +118,7 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
             changes.append(
                 {"case": one.case.id, "outcome": one.case.outcome, "before": was, "after": now}
             )
+    measure = _measure(before, after, costs)
     return {
         "policy": current.name,
         "cases": labels.total(),
@@ -102,6 +126,8 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
         "labelling": labelling(labels),
         "before": before.summary(policy, costs),
         "after": after.summary(policy, costs),
+        "verdict": verdict_of(before.each(measure, costs), after.each(measure, costs)),
+        "judged_by": measure,
         "changed": len(changes),
         "changes": changes[:_MOST_LISTED],
         "skipped": len(skips),
@@ -109,50 +135,80 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     }
 
 
+def affects(draft: Draft, policy: Policy) -> bool:
+    """Whether there is anything to run over the policy's cases."""
+    key = fold(draft.name)
+    if draft.kind == "policy":
+        return key == policy.key and draft.document is not None
+    return key not in policy.own_tests
+
+
+class _Judged(NamedTuple):
+    """A labelled case, as one side advised on it."""
+
+    action: str
+    outcome: int
+    loss: float
+    error: Literal["false alarm", "miss"] | None
+
+
 class _Side:
     """What one set of versions advises."""
 
     def __init__(self) -> None:
         self._actions: Counter[str] = Counter()
-        self._labelled: Counter[tuple[str, int]] = Counter()
-        self._false_alarms = 0
-        self._misses = 0
-        self._loss = 0.0
+        self._judged: list[_Judged] = []
 
     def add(self, evidence: Evidence, outcome: int | None) -> Advice:
         weighing, policy = evidence.weighing, evidence.policy
         action = action_of(evidence, weighing)
         self._actions[action] += 1
         if outcome is not None:
-            self._labelled[action, outcome] += 1
-            self._loss += float(np.logaddexp(0, -log_odds_of(weighing.posterior, outcome)))
-            meant = _meant_for(policy, outcome)
-            if action == policy.default_action:
-                self._misses += bool(meant)
-            else:
-                self._false_alarms += action not in {
-                    *meant,
-                    policy.on_conflict,
-                    policy.on_incomplete,
-                }
+            loss = float(np.logaddexp(0, -log_odds_of(weighing.posterior, outcome)))
+            one, meant = _Judged(action, outcome, loss, None), _meant_for(policy, outcome)
+            if action == policy.default_action and meant:
+                one = one._replace(error="miss")
+            elif action not in {
+                *meant,
+                policy.default_action,
+                policy.on_conflict,
+                policy.on_incomplete,
+            }:
+                one = one._replace(error="false alarm")
+            self._judged.append(one)
         return {"action": action, "probability": expit(weighing.log_odds)}
 
+    def has_costs(self, costs: Mapping[str, Vector]) -> bool:
+        return bool(self._judged) and all(fold(one.action) in costs for one in self._judged)
+
+    def each(self, measure: Measure, costs: Mapping[str, Vector]) -> Array:
+        if measure == "cost":
+            return np.array([costs[fold(one.action)][one.outcome] for one in self._judged])
+        return np.array(
+            [o.loss if measure == "log_loss" else bool(o.error) for o in self._judged], float
+        )
+
     def summary(self, policy: Policy, costs: Mapping[str, Vector]) -> BacktestSide:
-        labelled = self._labelled
-        cost = None
-        if labelled and all(fold(action) in costs for action, _ in labelled):
-            cost = fsum(cases * costs[fold(a)][outcome] for (a, outcome), cases in labelled.items())
+        labelled = Counter((one.action, one.outcome) for one in self._judged)
+        errors = Counter(one.error for one in self._judged)
         return {
             "actions": dict(self._actions),
             "outcomes": {
                 action: {name: labelled[action, at] for at, name in enumerate(policy.hypotheses)}
                 for action in self._actions
             },
-            "false_alarms": self._false_alarms,
-            "misses": self._misses,
-            "cost": cost,
-            "log_loss": self._loss / labelled.total() if labelled else None,
+            "false_alarms": errors["false alarm"],
+            "misses": errors["miss"],
+            "cost": fsum(self.each("cost", costs)) if self.has_costs(costs) else None,
+            "log_loss": float(self.each("log_loss", costs).mean()) if labelled else None,
         }
+
+
+def _measure(before: _Side, after: _Side, costs: Mapping[str, Vector]) -> Measure:
+    if before.has_costs(costs) and after.has_costs(costs):
+        return "cost"
+    same = np.allclose(before.each("log_loss", costs), after.each("log_loss", costs))
+    return "errors" if same else "log_loss"
 
 
 def _meant_for(policy: Policy, hypothesis: int) -> set[str]:
@@ -164,24 +220,22 @@ def _meant_for(policy: Policy, hypothesis: int) -> set[str]:
 
 
 def _drafted(
-    catalog: Catalog,
-    current: Policy,
-    policy_draft: PolicyDocument | None,
-    test_drafts: Mapping[str, TestDocument],
+    catalog: Catalog, policy: Policy, drafts: Sequence[Draft]
 ) -> tuple[Policy, dict[str, Test]]:
     """Held to the same checks as publishing them. The tests come back fitted to the policy."""
-    policy = build_policy(current.name, 0, policy_draft) if policy_draft else current
-    if policy.hypotheses != current.hypotheses:
-        detail = "A draft must keep the policy's hypotheses, in which the outcomes are recorded."
-        raise Problem.at(["policy", "hypotheses"], detail)
-    new = {fold(name): build_test(name, 0, draft) for name, draft in test_drafts.items()}
-    tests = {key: catalog.test(key) for key in catalog.tests} | new
+    tests, new = {key: catalog.test(key) for key in catalog.tests}, []
+    for draft in drafts:
+        if draft.kind == "policy" and affects(draft, policy):
+            policy = build_policy(policy.name, 0, cast(PolicyDocument, draft.document))
+        elif draft.kind == "test" and draft.document:
+            new.append(build_test(draft.name, 0, cast(TestDocument, draft.document)))
+    tests |= {test.key: test for test in new}
     checks = cross_checks.CrossChecks(tests, {})
-    for test in new.values():
-        lookup.fitted(test, policy, ["tests", test.name])
+    for test in new:
         checks.check_test(test)
     checks.check_policy(policy)
-    return policy, {key: t for key, test in tests.items() if (t := policy.fit(test))}
+    tests |= policy.own_tests
+    return policy, {key: fit for key, test in tests.items() if (fit := policy.fit(test))}
 
 
 def _costs(sent: Mapping[str, Row], policy: Policy, current: Policy) -> dict[str, Vector]:

@@ -1,26 +1,32 @@
 """What a fit leaves in its proposal. It is apart from `fitting`, so reading needs no SciPy."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from deciban.learning.drafts import ModelKind
 from deciban.learning.labelling import Labelling
 from deciban.learning.overlaps import OverlappingPair
 from deciban.learning.ratios import ObservedRatio
-from deciban.learning.scores import Scores
-from deciban.weighing.documents import PolicyDocument, PriorDocument, TestDocument
+from deciban.learning.scores import Scores, Verdict
+from deciban.weighing.documents import (
+    Kind,
+    PolicyDocument,
+    PriorDocument,
+    TestDocument,
+    VersionDocument,
+)
 
 
 class HeldOutScores(TypedDict):
     proposed: Scores
     plain: Scores
     current: Scores | None
+    verdict: NotRequired[Annotated[Verdict, "Of `proposed` against `current`."]]
 
 
 class ProposedTest(TypedDict):
     test: str
     cases: int
     results: dict[str, ObservedRatio]
-    kept: Annotated[str | None, "Why activating leaves this test as it is, if it does."]
 
 
 class ProposalReport(TypedDict):
@@ -36,8 +42,15 @@ class ProposalReport(TypedDict):
 
 
 class ProposalDrafts(TypedDict):
-    tests: dict[str, TestDocument]
+    tests: Annotated[dict[str, TestDocument], "Shared tests. Only 1.0 learned those."]
     policy: PolicyDocument
+
+
+class WrittenDraft(TypedDict):
+    kind: Kind
+    name: str
+    document: VersionDocument | None
+    base: int | None
 
 
 class BaseVersions(TypedDict):
@@ -54,3 +67,5 @@ class FitResult(TypedDict, total=False):
     drafts: ProposalDrafts
     bases: BaseVersions
     report: ProposalReport
+    written: list[WrittenDraft]
+    """In place of all the others, for a proposal that was written by hand."""

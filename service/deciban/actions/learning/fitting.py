@@ -5,26 +5,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deciban.actions.access.permissions import NOBODY
 from deciban.actions.catalog import lookup
-from deciban.actions.catalog.publishing import Draft, publish
+from deciban.actions.catalog.drafts import Draft
+from deciban.actions.catalog.publishing import checked
 from deciban.actions.learning import samples
-from deciban.actions.learning.fit_results import FitResult
-from deciban.actions.learning.kept_tests import tests_to_keep
+from deciban.actions.learning.fit_results import FitResult, HeldOutScores
 from deciban.actions.learning.samples import Sample
 from deciban.actions.service import Service
 from deciban.learning import limits
 from deciban.learning.choosing import choose
-from deciban.learning.drafts import draft_prior, draft_test, starting_actions
+from deciban.learning.drafts import draft_prior, draft_test, is_anothers, starting_actions
 from deciban.learning.history import History
 from deciban.learning.ratios import observed_ratios
-from deciban.learning.scores import Scores, scores
+from deciban.learning.scores import losses, scores, verdict_of
 from deciban.schemas.learning import ProposalRequest
 from deciban.schemas.problems import Problem
 from deciban.schemas.requests import load
 from deciban.storage.catalog import Catalog
-from deciban.weighing.documents import PolicyDocument, TestDocument
+from deciban.weighing.documents import PolicyDocument, TestDocument, own_tests_in, with_own_tests
 from deciban.weighing.evidence import Evidence
+from deciban.weighing.joint import Array
 from deciban.weighing.names import fold, listed
 from deciban.weighing.observations import Observation
 from deciban.weighing.policies import Policy, Prior
@@ -50,14 +50,13 @@ def fit_proposal(service: Service, name: str, request: ProposalRequest) -> Fitte
             policy = lookup.policy_named(catalog, name)
             sample = samples.from_stored(service, catalog, policy, request)
         result["labelling"] = sample.labelling
-        result |= _proposal(service, catalog, name, current, sample, request.prior)
+        result |= _proposal(catalog, name, current, sample, request.prior)
     except Problem as problem:
         return Fitted(result, problem.detail)
     return Fitted(result)
 
 
 def _proposal(
-    service: Service,
     catalog: Catalog,
     name: str,
     current: Policy | None,
@@ -65,14 +64,13 @@ def _proposal(
     stated_prior: float | None,
 ) -> FitResult:
     history, left_out = _usable(sample)
-    kept = tests_to_keep(service, catalog, fold(name), history)
+    before = _documents(catalog, current, history)
     tests = {}
     for place, test in enumerate(history.tests):
-        if test not in kept:
-            before = _published(catalog, fold(test))
-            if sample.bins.get(test):
-                before = {**before, "bins": sample.bins[test]}
-            tests[test] = _checked(test, draft_test(history, place, sample.origin, before))
+        start: Mapping[str, object] = before.get(test, {})
+        if sample.bins.get(test):
+            start = {**start, "bins": sample.bins[test]}
+        tests[test] = _checked(test, draft_test(history, place, sample.origin, start))
 
     choice = choose(history)
     prior = draft_prior(history, sample.origin, stated_prior)
@@ -80,53 +78,46 @@ def _proposal(
     if current:
         policy = {**catalog.versions.policy_document(current.key, current.version), "prior": prior}
     policy["joint"] = choice.joint
-    notes = [*choice.notes, *_notes(catalog, history, list(tests), sample.bins)]
-    # A test that is kept has other ratios than were learned, so the policy must carry its own.
-    if choice.model == "plain" and not kept:
+    notes = [*choice.notes, *_notes(catalog, history, before, sample.bins)]
+    if choice.model == "plain":
         del policy["joint"]
         if current and (current.groups or any(test.get("given") for test in tests.values())):
             notes.append("`groups` and `given` still apply. The proposed score leaves them out.")
     if not current:
-        start = starting_actions(history.hypotheses, prior, sample.first_is_meant)
-        policy["default_action"], policy["thresholds"] = start.default_action, start.thresholds
-        notes.append(start.in_words)
+        first = starting_actions(history.hypotheses, prior, sample.first_is_meant)
+        policy["default_action"], policy["thresholds"] = first.default_action, first.thresholds
+        notes.append(first.in_words)
     else:
         policy["default_action"] = current.default_action  # under costs it may follow the prior
         if current.segments:
             notes.append("The segments keep their own priors.")
-    unlisted = [
-        test for test in history.tests if not (current and fold(test) in current.test_costs)
-    ]
-    policy["tests"] = {**policy.get("tests", {}), **{test: {} for test in unlisted}}
-    policy = load(PolicyDocument, policy)
-    drafts = [*(Draft("test", *test) for test in tests.items()), Draft("policy", name, policy)]
-    publish(service, NOBODY, drafts, dry_run=True)
+    policy = load(PolicyDocument, with_own_tests(policy, tests, learned=True))
+    checked(catalog, [Draft("policy", name, policy)])
 
-    at_base_rates = stated_prior is not None
-    as_it_is = _current_scores(catalog, current, history, at_base_rates) if current else None
+    held_out: HeldOutScores = {
+        "proposed": choice.scores,
+        "plain": choice.plain_scores,
+        "current": None,
+    }
+    if current:
+        as_it_is = _posteriors(catalog, current, history, at_base_rates=stated_prior is not None)
+        held_out["current"] = scores(as_it_is, history.outcomes)
+        held_out["verdict"] = verdict_of(losses(as_it_is, history.outcomes), choice.losses)
     return {
-        "drafts": {"tests": tests, "policy": policy},
-        "bases": {
-            "tests": {test: catalog.tests.get(fold(test), 0) for test in tests},
-            "policy": current.version if current else 0,
-        },
+        "drafts": {"tests": {}, "policy": policy},
+        "bases": {"tests": {}, "policy": current.version if current else 0},
         "report": {
             "cases": len(history),
             "outcomes": dict(zip(history.hypotheses, history.totals.tolist(), strict=True)),
             "model": choice.model,
             "prior": prior,
             "notes": notes,
-            "held_out": {
-                "proposed": choice.scores,
-                "plain": choice.plain_scores,
-                "current": as_it_is,
-            },
+            "held_out": held_out,
             "tests": [
                 {
                     "test": test,
                     "cases": int(history.counts[place].sum()),
                     "results": observed_ratios(history, place),
-                    "kept": kept.get(test),
                 }
                 for place, test in enumerate(history.tests)
             ],
@@ -168,26 +159,37 @@ def _usable(sample: Sample) -> tuple[History, dict[str, str]]:
     return history, left_out
 
 
+def _documents(
+    catalog: Catalog, policy: Policy | None, history: History
+) -> dict[str, TestDocument]:
+    """The tests that those learned replace or hide, whose other settings they take over."""
+    own = {}
+    if policy:
+        own = own_tests_in(catalog.versions.policy_document(policy.key, policy.version))
+    found, spelt = {}, {fold(name): name for name in own}
+    for name in history.tests:
+        if (key := fold(name)) in spelt:
+            found[name] = own[spelt[key]]
+        elif key in catalog.tests and catalog.test(key).fitted(tuple(history.hypotheses)):
+            shared = catalog.versions.test_document(key, catalog.tests[key])
+            if not is_anothers(shared, policy is not None and key in policy.test_costs):
+                found[name] = shared
+    return found
+
+
 def _notes(
-    catalog: Catalog, history: History, drafted: list[str], binned: Container[str]
+    catalog: Catalog, history: History, before: Mapping[str, TestDocument], binned: Container[str]
 ) -> Iterator[str]:
-    replaced = [test for test in drafted if fold(test) in catalog.tests]
-    if replaced:
-        yield f"Activating replaces the accuracy of the published {listed(replaced)}."
-    if reused := [t for t in replaced if t in binned and catalog.test(fold(t)).bins]:
+    if hidden := [test for test in history.tests if fold(test) in catalog.tests]:
+        yield f"Under this policy, what was learned takes the place of the shared {listed(hidden)}."
+    if reused := [name for name, test in before.items() if name in binned and "bins" in test]:
         yield f"The published bins of {listed(reused)} were kept. Check that they still suit."
-    for test, results, counts in zip(history.tests, history.results, history.counts, strict=True):
+    for test, counts in zip(history.tests, history.counts, strict=True):
         if counts.sum() >= 50 and (np.count_nonzero(counts, axis=1) <= 1).all():
             yield f"'{test}' was never wrong. Check that it is known before the outcome is."
-        if test in replaced:
-            old, seen = catalog.test(fold(test)).results, set(map(fold, results))
-            if lost := [r.name for key, r in old.items() if r.stated and key not in seen]:
-                yield f"'{test}' will no longer accept {listed(lost)}, which no case had."
 
 
-def _current_scores(
-    catalog: Catalog, policy: Policy, history: History, at_base_rates: bool
-) -> Scores:
+def _posteriors(catalog: Catalog, policy: Policy, history: History, at_base_rates: bool) -> Array:
     """A stated prior means that the cases are no random sample, so their own mix is used."""
     prior = Prior(tuple(np.log(history.prior).tolist()), "") if at_base_rates else policy.prior
     tests = catalog.fitting(policy)
@@ -204,13 +206,8 @@ def _current_scores(
     for codes in patterns:
         found = filter(None, map(dict.get, known, codes.tolist()))
         posteriors.append(Evidence(policy, prior, tests, found).weighing.posterior)
-    return scores(np.array(posteriors)[pattern_of], history.outcomes)
-
-
-def _published(catalog: Catalog, test: str) -> Mapping[str, object]:
-    """The current version's document, or an empty one."""
-    version = catalog.tests.get(test)
-    return catalog.versions.test_document(test, version) if version else {}
+    weighed: Array = np.array(posteriors)[pattern_of]
+    return weighed
 
 
 def _checked(name: str, draft: Mapping[str, object]) -> TestDocument:

@@ -64,10 +64,19 @@ class StoredCase:
             return own
         return self._weighed(policy, tests, LATEST)
 
+    def binned_by(self, tests: Mapping[str, Test]) -> list[StoredReport]:
+        """Its reports, with each value put through these tests' bins."""
+        return [
+            replace(row, result=test.result_for(row.value))
+            if row.value is not None and (test := tests.get(row.test)) and test.bins
+            else row
+            for row in self.reports
+        ]
+
     def _weighed(self, policy: Policy, tests: Mapping[str, Test], rules: Rules) -> Evidence:
         case, then = self.case, self.reports[-1].recorded_at if self.reports else 0
         known: dict[str, list[Observation]] = {}
-        for row in self.reports:
+        for row in self.binned_by(tests):
             test = tests.get(row.test)
             if not test or row.result not in test.results or test.has_lapsed(row.observed_at, then):
                 continue

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from typing import cast
 
 import orjson
 import sqlalchemy as sa
@@ -23,7 +24,7 @@ from deciban.schemas.trail import ExportQuery
 from deciban.storage import configuration, log
 from deciban.storage.database import Unavailable
 from deciban.storage.tables import CONFIGURATION
-from deciban.weighing.documents import Kind
+from deciban.weighing.documents import Kind, PolicyDocument, own_tests_in
 from deciban.weighing.names import fold
 
 MEDIA_TYPES = {"jsonl": "application/jsonl", "csv": "text/csv"}
@@ -102,12 +103,18 @@ def records(
 
 def _versions_used(connection: sa.Connection, case_key: int) -> Iterator[log.Sealed]:
     used: set[tuple[Kind, str, int]] = set()
+    own: dict[tuple[Kind, str, int], set[str]] = {}
     for row in log.by_chain(connection, case_key):
         entry = parse_case_entry(row.entry, None)
-        used.add(("policy", fold(entry.after["policy"]), entry.after["policy_version"]))
-        used.update(
-            ("test", fold(name), version) for name, version in tests_named_in(entry).items()
-        )
+        policy: tuple[Kind, str, int]
+        policy = "policy", fold(entry.after["policy"]), entry.after["policy_version"]
+        if policy not in used:
+            document = configuration.published(connection, *policy).facts["document"]
+            own[policy] = set(map(fold, own_tests_in(cast(PolicyDocument, document))))
+            used.add(policy)
+        for name, version in tests_named_in(entry).items():
+            if fold(name) not in own[policy]:
+                used.add(("test", fold(name), version))
     for seq in sorted(configuration.published(connection, *one).seq for one in used):
         yield log.sealed_at(connection, CONFIGURATION, seq)
 

@@ -14,8 +14,11 @@ from deciban.cli.learn.printing import print_labelling, print_report
 from deciban.cli.learn.reading import read_table
 from deciban.cli.tables import Dialect, Table, table_options
 from deciban.client import Client, route
+from deciban.learning.drafts import is_anothers
+from deciban.weighing.names import fold
 
 if TYPE_CHECKING:
+    from deciban.actions.catalog.versions import PublishedTest
     from deciban.actions.learning.proposals import Proposal
 
 POLL = 0.25
@@ -69,7 +72,7 @@ def learn(
         if file:
             table = Table(file, dialect)
             say(f"Reading {file} ({table.sheet.form}).", "dim", stderr=True)
-            request["table"] = read_table(table, file.name, client.tests())
+            request["table"] = read_table(table, file.name, _tests_known(client, policy))
         id_ = str(client.call("POST", route("policies", policy, "proposals"), request)["id"])
         say(f"Fitting the proposal {id_}.", "dim", stderr=True)
     path = route("policies", policy, "proposals", id_)
@@ -89,8 +92,15 @@ def learn(
         say(f"  deciban learn --policy {shlex.quote(policy)} --proposal {id_} --activate")
     elif proposal["labelling"]:
         print_labelling(proposal["labelling"])
-    if proposal["reason"]:
+    if proposal["status"] in ("refused", "failed"):
         raise Failure(f"Nothing was learned. {proposal['reason']}")
+
+
+def _tests_known(client: Client, name: str) -> list[PublishedTest]:
+    policy = next((one for one in client.policies() if fold(one["name"]) == fold(name)), None)
+    listed = set(map(fold, policy.get("tests", ()) if policy else ()))
+    tests = client.tests(name if policy else None)
+    return [test for test in tests if not is_anothers(test, fold(test["name"]) in listed)]
 
 
 def _finished(client: Client, path: str) -> Proposal:

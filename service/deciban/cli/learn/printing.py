@@ -66,9 +66,6 @@ def print_report(report: ProposalReport, labelling: Labelling) -> None:
     chance = prior.get("probability") or prior["probabilities"][first]
     say(f"Prior: {percent(chance)} for '{first}' ({prior['basis']}).")
     say(f"Model: {MODELS[report['model']]}.")
-    for test in report["tests"]:
-        if test["kept"]:
-            say(f"The published test '{test['test']}' stays as it is. {test['kept']}")
     for note in report["notes"]:
         say(note)
 

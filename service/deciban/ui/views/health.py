@@ -52,7 +52,7 @@ def propose(visit: Visit, name: str) -> Response:
 
 @page("GET", _PROPOSAL, Permission.READ_ALL)
 def proposal(visit: Visit, name: str, proposal_id: str) -> Response:
-    found, current = proposals.get_proposal(visit.service, name, proposal_id), None
+    found, current = proposals.view_of(proposals.find(visit.service, proposal_id, name)), None
     with suppress(Problem):  # a table can found a policy that does not exist yet
         current = versions.get_policy(visit.service, name)
     changes = []
@@ -73,6 +73,8 @@ def proposal(visit: Visit, name: str, proposal_id: str) -> Response:
 @page("POST", f"{_PROPOSAL}/activation", Permission.ADMINISTER)
 def activate(visit: Visit, name: str, proposal_id: str) -> Response:
     with visit.keeping_refusal():
-        proposals.activate(visit.service, visit.key, name, proposal_id)
+        proposals.activate(
+            visit.service, visit.key, proposals.find(visit.service, proposal_id, name)
+        )
         return see_other(url_for("ui.proposal", name=name, proposal_id=proposal_id))
     return proposal(visit, name, proposal_id)
