@@ -15,6 +15,7 @@ from deciban.audit import tree
 from deciban.audit.verifier import VerificationError
 from deciban.settings import Settings
 from deciban.storage import log
+from deciban.storage.opening import open_database
 from tests.support.api import ADMIN_KEY
 from tests.support.local import LocalApi
 
@@ -105,7 +106,7 @@ def test_erased_text_leaves_sqlites_log_once_a_long_reader_has_gone(tmp_path):
         api.put_policy()
         database.tidy()
         api.report(source="secret-source")
-        with database.snapshot() as connection:
+        with closing(open_database(api.service.settings)) as other, other.snapshot() as connection:
             connection.exec_driver_sql("SELECT count(*) FROM cases")
             api.post("/v1/cases/c1/erasure", {"reason": "request"})
             api.seal()

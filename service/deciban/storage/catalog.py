@@ -1,10 +1,8 @@
 """Each process's copy of the configuration: current versions, keys and webhooks."""
 
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from threading import Lock
 from typing import cast
 
 import sqlalchemy as sa
@@ -15,16 +13,12 @@ from deciban.schemas.tests import build_test
 from deciban.storage import configuration
 from deciban.storage.case_rows import from_json
 from deciban.storage.configuration import VersionRow
-from deciban.storage.database import PATIENCE, Database, Unavailable
+from deciban.storage.database import Database
 from deciban.storage.tables import webhooks
 from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
 from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
 from deciban.weighing.tests import Test
-
-LEASE = 0.025
-"""Seconds for which a process trusts its copy without asking. A change waits this long between
-its commit and its reply, so no request sent after that reply, to any node, sees the old copy."""
 
 
 @dataclass(frozen=True)
@@ -157,28 +151,3 @@ def _in_force(kind: Kind, rows: Iterable[VersionRow], before: Mapping[str, int])
         elif row.kind == f"retired {kind}":
             del versions[row.name]
     return versions
-
-
-class LeasedCatalog:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._held = Catalog(Versions(database)), 0.0
-        self._asking = Lock()
-
-    def __call__(self) -> Catalog:
-        catalog, until = self._held
-        if (wanted := time.monotonic()) < until:
-            return catalog
-        # One thread asks for all. If the database hangs, the others must not queue for ever.
-        if not self._asking.acquire(timeout=PATIENCE):
-            raise Unavailable("The database does not answer.")
-        try:
-            catalog, until = self._held
-            if wanted >= until:
-                asked = time.monotonic()
-                with self._database.read() as connection:
-                    catalog = catalog.refreshed(connection)
-                self._held = catalog, asked + LEASE
-            return catalog
-        finally:
-            self._asking.release()

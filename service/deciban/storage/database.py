@@ -3,14 +3,16 @@
 import time
 import traceback
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from threading import get_ident
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
 T = TypeVar("T")
+Connecting = AbstractContextManager[sa.Connection]
 
 PATIENCE = 10
 """Seconds that a request waits for a lock or a connection before it is told to try again."""
@@ -41,29 +43,57 @@ def error_code(error: Exception) -> str:
     return code or type(cause).__name__
 
 
+class _Held(NamedTuple):
+    connection: sa.Connection
+    is_snapshot: bool
+
+
 class Database(ABC):
-    """Connects on first use, so one made before a fork must be closed before it."""
+    """Connects on first use, so one made before a fork must be closed before it.
 
-    readers: sa.Engine
-    writers: sa.Engine
+    A thread holds at most one connection. Threads that each held one and waited for another could
+    empty a pool between them, and all wait for ever.
+    """
+
     backup_file: str
-    _short_of_space_until = 0.0
 
-    def read(self) -> sa.Connection:
-        """A connection on which each statement sees the latest commit."""
-        return self.readers.connect()
+    def __init__(self, *, readers: sa.Engine, writers: sa.Engine, reserved: sa.Engine) -> None:
+        self.readers, self.writers, self.reserved = readers, writers, reserved
+        self._held: dict[int, _Held] = {}
+        self._short_of_space_until = 0.0
 
-    @abstractmethod
-    def snapshot(self) -> AbstractContextManager[sa.Connection]:
-        """A connection on which all statements see the same moment."""
+    def held(self) -> sa.Connection | None:
+        """The connection in whose block this thread is."""
+        held = self._held.get(get_ident())
+        return held.connection if held else None
 
-    @abstractmethod
-    def transaction(self) -> AbstractContextManager[sa.Connection]:
+    def read(self) -> Connecting:
+        """Each statement sees the latest commit or, inside another block, what that block sees."""
+        if connection := self.held():
+            return nullcontext(connection)
+        return self._hold(self._reading(self.readers))
+
+    def glance(self) -> Connecting:
+        """For a brief read that every request depends on. Long reads cannot crowd it out."""
+        return self._hold(self._reading(self.reserved))
+
+    def snapshot(self) -> Connecting:
+        """All statements see the same moment: inside another snapshot, that one's."""
+        if (held := self._held.get(get_ident())) and held.is_snapshot:
+            return nullcontext(held.connection)
+        return self._hold(self._snapshot(), is_snapshot=True)
+
+    def transaction(self) -> Connecting:
         """Commits durably at the end of the block, or rolls back."""
+        return self._hold(self._transaction())
 
     @abstractmethod
     def exclude_others(self, connection: sa.Connection, purpose: str) -> None:
         """Hold off other transactions that have this purpose, on any node, until this one ends."""
+
+    @abstractmethod
+    def lift_deadlines(self, connection: sa.Connection) -> None:
+        """For the rest of this transaction or snapshot, on which no request may be waiting."""
 
     @abstractmethod
     def tidy(self) -> None:
@@ -74,15 +104,16 @@ class Database(ABC):
         """After an erasure, remove what copies of the old rows the database lets us reach."""
 
     @abstractmethod
-    def is_empty(self) -> bool: ...
-
-    @abstractmethod
     def dump(self, file: Path) -> None:
         """Copy one moment of the database to a new file, without stopping writers."""
 
     @abstractmethod
     def load(self, file: Path) -> None:
         """Fill an empty database from such a file, all or nothing."""
+
+    def is_empty(self) -> bool:
+        with self.read() as connection:
+            return not sa.inspect(connection).has_table("entries")
 
     def check_space(self) -> None:
         """A small write can fit where a real one just failed, so remember the failure."""
@@ -108,3 +139,25 @@ class Database(ABC):
     def close(self) -> None:
         self.readers.dispose()
         self.writers.dispose()
+        self.reserved.dispose()
+
+    @contextmanager
+    def _hold(self, opening: Connecting, is_snapshot: bool = False) -> Iterator[sa.Connection]:
+        thread = get_ident()  # kept, since another thread may close an abandoned generator
+        if thread in self._held:
+            raise RuntimeError("This thread already holds a connection. Leave its block first.")
+        with opening as connection:
+            self._held[thread] = _Held(connection, is_snapshot)
+            try:
+                yield connection
+            finally:
+                del self._held[thread]
+
+    @abstractmethod
+    def _reading(self, engine: sa.Engine) -> Connecting: ...
+
+    @abstractmethod
+    def _snapshot(self) -> Connecting: ...
+
+    @abstractmethod
+    def _transaction(self) -> Connecting: ...

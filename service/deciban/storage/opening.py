@@ -40,8 +40,9 @@ def migrate(database: Database) -> None:
     if isinstance(database, SQLite):
         database.create()
     with database.transaction() as connection:
+        database.lift_deadlines(connection)  # another node may be migrating
         if isinstance(database, PostgreSQL):
-            _prepare(connection)
+            _require_utf8(connection)
         database.exclude_others(connection, "migration")
         before = set(MigrationContext.configure(connection).get_current_heads())
         if newer := before - known:
@@ -55,8 +56,7 @@ def migrate(database: Database) -> None:
             complete_first_release(connection)
 
 
-def _prepare(connection: sa.Connection) -> None:
-    connection.exec_driver_sql("SET LOCAL lock_timeout = 0")  # another node may be migrating
+def _require_utf8(connection: sa.Connection) -> None:
     encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
     if encoding != "UTF8":
         raise SetupError(f"The database is encoded in {encoding}. Create it with ENCODING 'UTF8'.")

@@ -4,22 +4,24 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from deciban.storage.database import UNAVAILABLE, Unavailable
+from deciban.storage.database import PATIENCE, UNAVAILABLE, Unavailable
 
 Item = TypeVar("Item")
 Reply = TypeVar("Reply")
 
 _MOST_WAITING = 256
 _MOST_SHARING = 64
+_LONGEST_WRITE = 3 * PATIENCE
 
 
 class _Waiter:
-    __slots__ = ("done", "error", "item", "reply", "woken")
+    __slots__ = ("done", "error", "item", "reply", "taken", "woken")
 
     def __init__(self, item: object) -> None:
         self.item = item
         self.reply: Any = None
         self.error: Exception | None = None
+        self.taken = False  # to be written, or to lead
         self.done = False
         self.woken = threading.Lock()
         self.woken.acquire()
@@ -44,7 +46,7 @@ class SharedCommits:
             self._queue.append(waiter)
             leads = len(self._queue) == 1
         if not leads:
-            waiter.woken.acquire()
+            self._follow(waiter)
         if not waiter.done:
             self._lead(write)
         if waiter.error:
@@ -52,14 +54,33 @@ class SharedCommits:
         reply: Reply = waiter.reply
         return reply
 
+    def _follow(self, waiter: _Waiter) -> None:
+        if waiter.woken.acquire(timeout=PATIENCE):
+            return
+        with self._guard:
+            if not waiter.taken:
+                self._queue.remove(waiter)
+                raise Unavailable("Earlier writes are taking too long.")
+        # It may be about to commit, so a true answer is worth a longer wait.
+        if not waiter.woken.acquire(timeout=_LONGEST_WRITE):
+            raise Unavailable("The write is taking too long, and may yet be stored.")
+
+    def _take(self, most: int) -> list[_Waiter]:
+        """Under the guard. These can no longer leave the queue."""
+        first = self._queue[:most]
+        for waiter in first:
+            waiter.taken = True
+        return first
+
     def _lead(self, write: Callable[[list[Any]], Sequence[Any]]) -> None:
-        group = self._queue[:_MOST_SHARING]
+        with self._guard:
+            group = self._take(_MOST_SHARING)
         try:
             _write_together(group, write)
         finally:
             with self._guard:
                 del self._queue[: len(group)]
-                successor = self._queue[:1]
+                successor = self._take(1)
             for waiter in [*successor, *group[1:]]:
                 waiter.woken.release()
 

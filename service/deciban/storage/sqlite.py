@@ -1,11 +1,7 @@
 """SQLite: one file, one writer at a time."""
 
-import fcntl
-import os
-import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +11,8 @@ import sqlalchemy as sa
 from sqlcipher3 import dbapi2 as driver
 
 from deciban.settings import SetupError
-from deciban.storage.database import PATIENCE, Database, Unavailable
+from deciban.storage.database import PATIENCE, Connecting, Database, Unavailable
+from deciban.storage.turns import Turns
 
 # Before this, processes that write at once can corrupt a database: sqlite.org/wal.html#walresetbug.
 # Older lines have that fix from 3.44.6 and 3.50.7, but no `jsonb_each`.
@@ -42,33 +39,27 @@ class SQLite(Database):
                 "--force-reinstall --only-binary :all: sqlcipher3`, or use PostgreSQL."
             )
         self.path = path
-        self.readers = _engine(path, pool_size=4, cache_kib=2_000)
-        self.writers = _engine(path, pool_size=1, cache_kib=16_000)
-        self._threads = threading.Lock()
+        super().__init__(
+            readers=_engine(path, pool_size=4, cache_kib=2_000),
+            writers=_engine(path, pool_size=1, cache_kib=16_000),
+            reserved=_engine(path, pool_size=1, cache_kib=500),
+        )
+        self._turns = Turns(path)
         self._scrubbed = False  # the last process may have died with a scrub to do
 
     def create(self) -> None:
         """The file is its owner's alone, and SQLite gives its journals the same mode."""
-        with self._turn():
+        with self._turns.take():
             if not self.path.exists():
                 self.path.touch(0o600)
             with self.read() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
-    @contextmanager
-    def snapshot(self) -> Iterator[sa.Connection]:
-        with self.read() as connection:
-            connection.exec_driver_sql("BEGIN")
-            yield connection
-
-    @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
-        with self._turn(), self.writers.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
-
     def exclude_others(self, connection: sa.Connection, purpose: str) -> None:
         """Every transaction already does."""
+
+    def lift_deadlines(self, connection: sa.Connection) -> None:
+        """A statement has none here: once its transaction has begun, it waits for nobody."""
 
     def tidy(self) -> None:
         with self.read() as connection:
@@ -78,7 +69,7 @@ class SQLite(Database):
 
     def scrub(self) -> None:
         self._scrubbed = False
-        with suppress(Unavailable), self._turn(), self.writers.connect() as connection:
+        with suppress(Unavailable), self._hold(self._alone()) as connection:
             # A long reader must not hold up the writers, so `tidy` tries again after it.
             connection.exec_driver_sql("PRAGMA busy_timeout = 500")
             busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
@@ -86,7 +77,7 @@ class SQLite(Database):
             self._scrubbed = not busy
 
     def is_empty(self) -> bool:
-        return not self.path.exists() or not sa.inspect(self.readers).has_table("entries")
+        return not self.path.exists() or super().is_empty()
 
     def dump(self, file: Path) -> None:
         _copy(self.path, file)
@@ -96,33 +87,27 @@ class SQLite(Database):
 
     def close(self) -> None:
         super().close()
-        for descriptor in self.__dict__.pop("_locks", ()):
-            os.close(descriptor)
+        self._turns.close()
 
-    @cached_property
-    def _locks(self) -> list[int]:
-        flags = os.O_CREAT | os.O_RDWR
-        return [os.open(f"{self.path}-{name}", flags, 0o600) for name in ("turnstile", "lock")]
+    def _reading(self, engine: sa.Engine) -> Connecting:
+        return engine.connect()
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
-        """Take turns among processes. SQLite's own waiting polls, which starves the unlucky.
+    def _snapshot(self) -> Iterator[sa.Connection]:
+        with self.readers.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
 
-        Whoever waits for the lock holds the turnstile, so the last writer cannot cut back in.
-        """
-        if not self._threads.acquire(timeout=PATIENCE):
-            raise Unavailable("The database is busy.")
-        try:
-            turnstile, lock = self._locks
-            fcntl.flock(turnstile, fcntl.LOCK_EX)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            fcntl.flock(turnstile, fcntl.LOCK_UN)
-            try:
-                yield
-            finally:
-                fcntl.flock(lock, fcntl.LOCK_UN)
-        finally:
-            self._threads.release()
+    @contextmanager
+    def _transaction(self) -> Iterator[sa.Connection]:
+        with self._alone() as connection, connection.begin():
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _alone(self) -> Iterator[sa.Connection]:
+        with self._turns.take(), self.writers.connect() as connection:
+            yield connection
 
 
 def _copy(source: Path, target: Path, check: bool = False) -> None:

@@ -11,11 +11,12 @@ from deciban.cases.chain import Chain
 from deciban.settings import Settings, SetupError
 from deciban.storage import configuration
 from deciban.storage.case_changes import CaseChange
-from deciban.storage.catalog import LEASE, Catalog, LeasedCatalog
+from deciban.storage.catalog import Catalog
 from deciban.storage.clock import Clock
 from deciban.storage.database import PATIENCE, Unavailable
 from deciban.storage.drafts import Draft
 from deciban.storage.erasures import IdHasher
+from deciban.storage.leased_catalog import LEASE, LeasedCatalog
 from deciban.storage.opening import open_database
 from deciban.storage.tests_used import Use
 

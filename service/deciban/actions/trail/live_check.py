@@ -31,6 +31,7 @@ def check_database(
 ) -> Verdict:
     """Needs no running server, unless entries are waiting to be sealed. Changes nothing."""
     with export.sealed_snapshot(service) as connection:
+        service.database.lift_deadlines(connection)  # it counts whole tables
         chains = ChainChecker(lambda replay, last: _check_case(connection, replay, last))
         lines = watch(export.records(connection), trail.head_on(connection).size)
         verdict = verify(lines, key, since, chains)
