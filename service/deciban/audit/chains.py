@@ -92,6 +92,7 @@ class ChainChecker:
         self._last: AnyEntry | None = None
         self._position = -1
         self._first_bare: int | None = None
+        self._erasure: Erased | None = None
 
     def check(self, entry: AnyEntry, position: int) -> None:
         header, token = entry.header, entry.header["case"]
@@ -122,12 +123,26 @@ class ChainChecker:
             self._versions.add(entry)
         self._last, self._position = entry, position
 
+    def note_erasure(self, erasure: AnyEntry) -> None:
+        """Of the chain in hand, by an entry that is proved to come later in the log."""
+        if not (
+            isinstance(erasure, Erased)
+            and self._last
+            and erasure.header["case"] == self._last.header["case"]
+            and erasure.seq > self._last.seq
+        ):
+            raise BadEntry("what it gives as its erasure is no later erasure of its case")
+        if digest((erasure.private_text or "").encode()) != erasure.header["commitment"]:
+            raise BadEntry("its erasure's private data does not match its commitment")
+        self._erasure = erasure
+
     def finish(self) -> None:
         """Close the chain in hand."""
         if (last := self._last) is None:
             return
-        erased = isinstance(last, Erased)
-        if self._first_bare is not None and not (erased and last.private):
+        ending = self._erasure or last
+        erased = isinstance(ending, Erased)
+        if self._first_bare is not None and not (erased and ending.private):
             raise BadEntry("its private data is missing, with no erasure", self._first_bare)
         if isinstance(last, CaseEntry):
             self.cases += 1
@@ -135,7 +150,7 @@ class ChainChecker:
             if self._on_case:
                 self._on_case(self._replay, last)
         self._replay = Replay(self._versions)
-        self._last, self._position, self._first_bare = None, -1, None
+        self._last, self._position, self._first_bare, self._erasure = None, -1, None, None
 
     def _check_link(self, entry: AnyEntry, position: int) -> None:
         header, last = entry.header, self._last

@@ -19,12 +19,26 @@ class HeaderLine(TypedDict):
     consistency: NotRequired[Consistency]
 
 
+class LaterErasure(TypedDict):
+    """Shows that a case was erased after the export's checkpoint, and before it was read."""
+
+    position: int
+    entry: str
+    private: str | None
+    checkpoint: str
+    proof: list[str]
+    """That the entry is under this later checkpoint."""
+    consistency: list[str]
+    """That this checkpoint extends the export's."""
+
+
 class EntryLine(TypedDict):
     position: int
     hash: str
     entry: str
     private: str | None
     proof: NotRequired[list[str]]
+    erasure: NotRequired[LaterErasure]
 
 
 class EndLine(TypedDict):

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple, cast
 
 import orjson
 
 from deciban.audit.chains import BadEntry, ChainChecker, unknown_format
 from deciban.audit.checkpoints import Checkpoint, NoteError, VerifierKey
-from deciban.audit.exports import EndLine, EntryLine, HeaderLine, Scope
+from deciban.audit.exports import EndLine, EntryLine, HeaderLine, LaterErasure, Scope
 from deciban.audit.leaves import Leaves
 from deciban.audit.tree import EMPTY_ROOT, leaf_hash, verify_consistency, verify_inclusion
-from deciban.cases.chain import parse_entry
+from deciban.cases.chain import AnyEntry, parse_entry
 from deciban.cases.entries import FORMAT
 
 
@@ -42,10 +43,11 @@ def verify(
     checkpoint = _opened(key, header["checkpoint"], "The export's checkpoint")
     older = _opened(key, since, "The --since checkpoint") if since is not None else None
     chains = chains or ChainChecker()
+    walk = partial(_check_entries, records, chains, partial(_proved, key, checkpoint))
     if header["scope"] == "all":
-        count = _check_whole_log(records, chains, checkpoint, older)
+        count = _check_whole_log(walk, checkpoint, older)
     else:
-        count = _check_one_case(records, chains, checkpoint)
+        count = _check_one_case(walk, chains, checkpoint)
         if older:
             _check_consistency(header, older, checkpoint)
     verdict = Verdict(checkpoint, header["scope"], count, chains.cases, chains.erased)
@@ -60,6 +62,10 @@ class _Line(NamedTuple):
 
 
 Records = Iterator[_Line]
+Place = Callable[[EntryLine, bytes], None]
+"""Ties an entry's leaf to the checkpoint."""
+Walk = Callable[[Place], int]
+"""Checks the entries in turn, and counts them."""
 
 
 def _records(lines: Iterable[bytes]) -> Records:
@@ -93,11 +99,9 @@ def _opened(key: VerifierKey, note: str, what: str) -> Checkpoint:
         raise VerificationError(f"{what} is not valid: {error}.") from None
 
 
-def _check_whole_log(
-    records: Records, chains: ChainChecker, checkpoint: Checkpoint, older: Checkpoint | None
-) -> int:
+def _check_whole_log(walk: Walk, checkpoint: Checkpoint, older: Checkpoint | None) -> int:
     with Leaves(checkpoint.size) as leaves:
-        count = _check_entries(records, chains, lambda r, leaf: leaves.put(r["position"], leaf))
+        count = walk(lambda r, leaf: leaves.put(r["position"], leaf))
         if count < checkpoint.size:
             raise VerificationError(
                 f"The entry at position {leaves.first_missing()} is missing: the checkpoint "
@@ -114,21 +118,38 @@ def _check_whole_log(
     return count
 
 
-def _check_one_case(records: Records, chains: ChainChecker, checkpoint: Checkpoint) -> int:
+def _check_one_case(walk: Walk, chains: ChainChecker, checkpoint: Checkpoint) -> int:
     def prove(record: EntryLine, leaf: bytes) -> None:
-        proof = [bytes.fromhex(step) for step in record["proof"]]
+        proof = _steps(record["proof"])
         if not verify_inclusion(leaf, record["position"], checkpoint.size, proof, checkpoint.root):
             raise BadEntry("its proof does not lead to the signed root")
 
     chains.partial = True
-    count = _check_entries(records, chains, prove)
+    count = walk(prove)
     if chains.cases != 1:
         raise VerificationError(f"A one-case export holds {chains.cases} cases.")
     return count
 
 
+def _steps(proof: list[str]) -> list[bytes]:
+    return [bytes.fromhex(step) for step in proof]
+
+
+def _proved(key: VerifierKey, checkpoint: Checkpoint, erasure: LaterErasure) -> AnyEntry:
+    later = _opened(key, erasure["checkpoint"], "The checkpoint of a later erasure")
+    leaf, position = leaf_hash(erasure["entry"].encode()), erasure["position"]
+    path = _steps(erasure["consistency"])
+    if not (
+        position >= checkpoint.size
+        and verify_inclusion(leaf, position, later.size, _steps(erasure["proof"]), later.root)
+        and verify_consistency(checkpoint.size, later.size, path, checkpoint.root, later.root)
+    ):
+        raise BadEntry("its erasure is not proved to come later in this log")
+    return parse_entry(erasure["entry"], erasure["private"])
+
+
 def _check_entries(
-    records: Records, chains: ChainChecker, place: Callable[[EntryLine, bytes], None]
+    records: Records, chains: ChainChecker, proved: Callable[[LaterErasure], AnyEntry], place: Place
 ) -> int:
     count = 0
     for line in records:
@@ -147,6 +168,8 @@ def _check_entries(
             if entry.hash != record["hash"]:
                 raise BadEntry("its text does not match its hash, so it was changed")
             chains.check(entry, record["position"])
+            if "erasure" in record:
+                chains.note_erasure(proved(record["erasure"]))
             place(record, leaf_hash(entry.text.encode()))
         count += 1
     raise VerificationError(f"The export is cut off after {count:,} entries: it has no end line.")
@@ -171,7 +194,7 @@ def _check_consistency(header: HeaderLine, older: Checkpoint, checkpoint: Checkp
         try:
             if header["consistency"]["size"] != older.size:
                 raise ValueError
-            proof = [bytes.fromhex(step) for step in header["consistency"]["proof"]]
+            proof = _steps(header["consistency"]["proof"])
         except (KeyError, TypeError, ValueError):
             raise VerificationError(
                 "This one-case export holds no proof from that checkpoint. "

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from deciban.audit.tree import Frontier, Node, Span, nodes_of, root_of
+from deciban.cases.case_entries import Erased
 from deciban.cases.chain import AnyEntry, parse_entry
 from deciban.schemas.trail import TrailQuery
 from deciban.storage import rows
-from deciban.storage.paging import above, below
+from deciban.storage.paging import below
 from deciban.storage.tables import (
     CONFIGURATION,
     cases,
@@ -232,17 +233,29 @@ def sealed_at(connection: sa.Connection, case_key: int, seq: int) -> Sealed:
     return _sealed(connection, _SEALED.where(log.c.case_key == case_key, log.c.seq == seq))[0]
 
 
-def by_chain(connection: sa.Connection, case_key: int | None = None) -> Iterator[Sealed]:
-    """The configuration's entries, then each case's, or those of one chain alone."""
-    order = log.c.case_key, log.c.seq
-    query = _SEALED.order_by(*order).limit(PAGE)
-    if case_key is not None:
-        query = query.where(log.c.case_key == case_key)
-    found = _sealed(connection, query)
+def last_chain(connection: sa.Connection) -> int:
+    """The highest key that has a sealed entry."""
+    return connection.scalar(sa.select(sa.func.max(log.c.case_key))) or CONFIGURATION
+
+
+def whole_chains(connection: sa.Connection, first: int, last: int) -> Iterator[list[Sealed]]:
+    """A page of the chains between these keys, then the rest of the chain in which it ends."""
+    query = _SEALED.order_by(log.c.case_key, log.c.seq).limit(PAGE)
+    among = log.c.case_key == first if first == last else log.c.case_key.between(first, last)
+    found = _sealed(connection, query.where(among))
     while found:
-        yield from found
-        last = found[-1].case_key, found[-1].seq
-        found = _sealed(connection, query.where(above(order, last)))
+        yield found
+        end = found[-1]
+        found = _sealed(
+            connection, query.where(log.c.case_key == end.case_key, log.c.seq > end.seq)
+        )
+
+
+def erasure_after(connection: sa.Connection, case_key: int, seq: int) -> int | None:
+    """The seq of a later entry that erased this case, whether or not it is sealed."""
+    later = entries.select().where(entries.c.case_key == case_key, entries.c.seq > seq)
+    last = connection.execute(later.order_by(entries.c.seq.desc()).limit(1)).first()
+    return last.seq if last and isinstance(parse_entry(last.entry, None), Erased) else None
 
 
 def search(connection: sa.Connection, wanted: TrailQuery, case_key: int | None) -> list[Sealed]:

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from deciban.actions.service import Service
 from deciban.actions.trail import export
-from deciban.actions.trail import reading as trail
 from deciban.audit.chains import ChainChecker
 from deciban.audit.checkpoints import VerifierKey
 from deciban.audit.differences import differences
@@ -33,7 +32,8 @@ def check_database(
     with export.sealed_snapshot(service) as connection:
         service.database.lift_deadlines(connection)  # it counts whole tables
         chains = ChainChecker(lambda replay, last: _check_case(connection, replay, last))
-        lines = watch(export.records(connection), trail.head_on(connection).size)
+        extent = export.Extent.of(connection)
+        lines = watch(export.records(service, extent), extent.head.size)
         verdict = verify(lines, key, since, chains)
         rows, unsealed = cases.count(connection), log.count_unsealed(connection)
         if rows != verdict.cases + unsealed.cases:
