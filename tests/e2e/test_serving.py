@@ -78,6 +78,7 @@ def test_sealing_starts_once_an_unwritable_lock_is_mended(tmp_path):
         server.launch()
         fault, *_ = eventually(lambda: logged(server, "background_blocked"))
         assert "background.lock" in fault["reason"]
+        assert "background.lock" in server.get("/readyz", status=503)["detail"]
         lock.rmdir()
         server.await_ready()
         eventually(lambda: sealed(server))
@@ -94,6 +95,8 @@ def test_sealing_resumes_once_the_signing_key_is_back(tmp_path, fault):
         server.put_test()
         blocked, *_ = eventually(lambda: logged(server, "job_blocked"))
         assert blocked["job"] == "sealer" and str(path) in blocked["reason"]
+        assert "signing key" in server.get("/readyz", status=503)["detail"]
         (tmp_path / "kept").replace(path)
+        server.await_ready()
         eventually(lambda: sealed(server) > before)
         assert len(logged(server, "background_ended")) == 1  # so the other jobs kept running

@@ -17,7 +17,7 @@ def is_alive(call: Call) -> Health:
 
 @route("GET", "/readyz", None)
 def is_ready(call: Call) -> Health:
-    """Say whether a write would succeed now."""
+    """Say whether a write would succeed now, and be sealed."""
     return health.readiness(call.service)
 
 

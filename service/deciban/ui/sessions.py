@@ -9,8 +9,10 @@ from typing import NamedTuple
 from itsdangerous import BadData, URLSafeTimedSerializer
 
 from deciban.actions.access import logins
-from deciban.actions.operating.setup import signing_key
 from deciban.actions.service import Service
+from deciban.actions.trail.signing import KEY_FAULT, trail_key
+from deciban.schemas.problems import Problem
+from deciban.settings import SetupError
 from deciban.storage.catalog import Key
 
 
@@ -37,6 +39,10 @@ class Sessions:
         key = next((key for key in named if seal == self._mac("key", key.digest)), None)
         return Login(id_, key) if key and not logins.has_ended(self.service, id_) else None
 
+    def require_secret(self) -> None:
+        """Before a visitor is known, since even an error page then carries a form."""
+        self._secret  # noqa: B018
+
     def form_token(self, holder: str) -> str:
         """`holder` is a secret that only this visitor's browser sends."""
         return self._mac("form", holder)
@@ -47,9 +53,10 @@ class Sessions:
 
     @cached_property
     def _secret(self) -> bytes:
-        key = signing_key(self.service.settings)
-        assert key, "start-up makes it"
-        return key.secret().encode()
+        try:
+            return trail_key(self.service).secret().encode()
+        except SetupError:
+            raise Problem(503, f"The pages cannot sign logins or forms. {KEY_FAULT}") from None
 
     @cached_property
     def _cookies(self) -> URLSafeTimedSerializer:

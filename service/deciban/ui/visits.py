@@ -35,6 +35,7 @@ class Visit:
     problem: Problem | None = None
 
     def identify(self) -> None:
+        self.sessions.require_secret()
         if (secret := bearer(request.headers.get("Authorization", ""))) is not None:
             self.key = authenticate(self.service, secret)
             self.holder = self.key.digest

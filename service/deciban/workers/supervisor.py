@@ -13,12 +13,14 @@ from threading import Thread
 
 import structlog
 
+from deciban.actions.operating.background import LOCK_FILE
+
 log = structlog.get_logger()
 
 
 def supervise(data_dir: Path) -> None:
     """Every worker calls this. One gets the lock, and the next takes over when that one ends."""
-    Thread(target=_keep_one_running, args=(data_dir / "background.lock",), daemon=True).start()
+    Thread(target=_keep_one_running, args=(data_dir / LOCK_FILE,), daemon=True).start()
 
 
 def _keep_one_running(lock: Path) -> None:
@@ -26,6 +28,7 @@ def _keep_one_running(lock: Path) -> None:
         try:
             with lock.open("a") as file:
                 fcntl.flock(file, fcntl.LOCK_EX)
+                lock.touch()  # readiness gives the sealer time to start, counted from here
                 while True:
                     _run_once()
         except OSError as error:
