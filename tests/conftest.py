@@ -1,4 +1,7 @@
-"""Fixtures. A test that asks for `api`, `ready` or `server` runs on both databases."""
+"""Fixtures. A test that asks for `api`, `ready` or `server` runs on both databases.
+
+Under `make stress`, the storage tests also run through PgBouncer.
+"""
 
 import os
 from contextlib import closing
@@ -25,10 +28,21 @@ def pytest_addoption(parser):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    def wanted(item):
+        if _kind_of_database(item) != "pgbouncer":
+            return True
+        on_storage = item.path.parent.name == "integration" or item.path.stem == "test_concurrency"
+        return config.getoption("--stress") and on_storage and "unpooled" not in item.keywords
+
+    items[:] = filter(wanted, items)
     for item in items:
-        if "stress" in item.fixturenames:
+        if "stress" in item.fixturenames or _kind_of_database(item) == "pgbouncer":
             item.add_marker("stress")
+
+
+def _kind_of_database(item):
+    return item.callspec.params.get("database_url") if hasattr(item, "callspec") else None
 
 
 def require(found, what):
@@ -59,9 +73,24 @@ def cluster():
         yield running
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    return request.getfixturevalue("cluster").new_database() if request.param != "sqlite" else None
+@pytest.fixture
+def bouncer(cluster):
+    """One a test, or its idle connections to earlier databases would use up the server's."""
+    require(postgres.pgbouncer(), "PgBouncer")
+    with postgres.Bouncer(cluster) as running:
+        yield running
+
+
+@pytest.fixture
+def new_database(request):
+    """Makes a database of the test's kind, and returns its URL."""
+    maker = {"postgresql": "cluster", "pgbouncer": "bouncer"}.get(_kind_of_database(request.node))
+    return request.getfixturevalue(maker).new_database if maker else lambda: None
+
+
+@pytest.fixture(params=["sqlite", "postgresql", "pgbouncer"])
+def database_url(new_database):
+    return new_database()
 
 
 @pytest.fixture

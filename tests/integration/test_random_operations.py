@@ -159,11 +159,11 @@ class Operations(RuleBasedStateMachine):
             check_database(self.api.service, self.api.signing_key.verifier, None)
 
 
-def test_random_operations_match_the_model_and_replay(tmp_path, database_url, request, stress):
+def test_random_operations_match_the_model_and_replay(tmp_path, database_url, new_database, stress):
     numbers = count()
 
     def machine():
-        url = database_url and request.getfixturevalue("cluster").new_database()
+        url = new_database()
         return Operations(Settings(tmp_path / str(next(numbers)), url, ADMIN_KEY))
 
     size = hypothesis_settings(max_examples=120 if stress else 6, stateful_step_count=50)

@@ -17,6 +17,7 @@ from tests.support.local import LocalApi
 from tests.support.manual import assert_shows
 
 
+@pytest.mark.unpooled
 @pytest.mark.parametrize("release", [folder.name for folder in HERE.glob("*.*.*")])
 def test_a_released_database_and_its_exports_open_and_verify(
     release, settings, tmp_path, monkeypatch

@@ -81,6 +81,7 @@ def test_the_file_of_a_replaced_admin_key_is_removed(settings):
     assert not (settings.data_dir / "admin.key").exists()
 
 
+@pytest.mark.unpooled
 @pytest.mark.parametrize("damage", ["emptied", "cut", "zeroed"])
 def test_a_damaged_backup_is_refused_and_a_sound_one_restores_after_it(
     api, settings, tmp_path, request, monkeypatch, damage

@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 LONGEST_STATEMENT = 1.5 * PATIENCE
 LONGEST_SILENCE = 2.0 * PATIENCE
-"""Seconds. A statement's time-out ends neither a frozen server nor a commit's wait for a standby."""
+"""Seconds. A statement's time-out does not cover a frozen server, or a wait for a standby."""
 
 _EVERYONE = {
     "jit": "off",
