@@ -46,8 +46,10 @@ class Link(psycopg.Connection[TupleRow]):
 
     def wait(self, gen: PQGen[T], interval: float = 0.1, timeout: float | None = None) -> T:
         """The driver's every exchange with the server passes through here."""
+        if timeout is None and self.hurried:
+            timeout = LONGEST_SILENCE
         try:
-            return super().wait(gen, interval, LONGEST_SILENCE if self.hurried else timeout)
+            return super().wait(gen, interval, timeout)
         except psycopg.OperationalError:
             # Hang up, and do not cancel: that would show others a commit that the standby lacks.
             if self.pgconn.transaction_status == TransactionStatus.ACTIVE:
