@@ -1,6 +1,7 @@
 """Reading the log chain by chain, at any pace, with no connection held between pages."""
 
 from collections.abc import Iterator
+from itertools import chain
 from tempfile import SpooledTemporaryFile
 
 import orjson
@@ -19,14 +20,15 @@ def by_chain(database: Database, size: int, first: int, last: int) -> Iterator[l
     """
     while first <= last:
         with SpooledTemporaryFile(_IN_MEMORY) as spool:
-            reached = last
             with database.snapshot() as connection:
-                for page in log.whole_chains(connection, first, last):
-                    reached = page[-1].case_key
-                    # Not a condition of the query, which might then take the index of positions.
-                    if rows := [tuple(row) for row in page if row.position < size]:
-                        spool.write(orjson.dumps(rows, option=orjson.OPT_APPEND_NEWLINE))
+                pages = log.whole_chains(connection, first, last)
+                if not (opening := next(pages, None)):
+                    return
+                for page in pages:
+                    spool.write(orjson.dumps(page, default=tuple, option=orjson.OPT_APPEND_NEWLINE))
             spool.seek(0)
-            for line in spool:
-                yield list(map(log.Sealed._make, orjson.loads(line)))
-        first = reached + 1
+            rest = (list(map(log.Sealed._make, orjson.loads(line))) for line in spool)
+            for page in chain([opening], rest):
+                # Not a condition of the query, which might then take the index of positions.
+                yield [row for row in page if row.position < size]
+        first = opening[-1].case_key + 1

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
 
 import orjson
 import sqlalchemy as sa
@@ -87,12 +86,14 @@ def records(service: Service, extent: Extent, old_size: int | None = None) -> It
     pages = extent.pages(service)
     if extent.case_key is not None:
         pages = chain([_versions_used(service, extent)], pages)
-    lines = chain.from_iterable(_entry_lines(service, extent, page) for page in pages)
-    count, line = 0, next(lines, None)
-    while line:
-        (row, record), line = line, next(lines, None)
+    lines = chain.from_iterable(
+        zip(page, _entry_lines(service, extent, page), strict=True) for page in pages
+    )
+    count, ahead = 0, next(lines, None)
+    while ahead:
+        (row, record), ahead = ahead, next(lines, None)
         # An erasure keeps its own private data, so if one took this, it came after the checkpoint.
-        ends_bare = row.private is None and not (line and line.row.case_key == row.case_key)
+        ends_bare = row.private is None and not (ahead and ahead[0].case_key == row.case_key)
         if ends_bare and (erasure := _later_erasure(service, row, extent.head.size)):
             record["erasure"] = erasure
         yield _line(record)
@@ -118,26 +119,21 @@ def _header(service: Service, extent: Extent, old_size: int | None) -> HeaderLin
     return header
 
 
-class _Exported(NamedTuple):
-    row: log.Sealed
-    record: EntryLine
-
-
-def _entry_lines(service: Service, extent: Extent, page: list[log.Sealed]) -> list[_Exported]:
-    lines = []
-    for row in page:
-        record: EntryLine = {
+def _entry_lines(service: Service, extent: Extent, page: list[log.Sealed]) -> list[EntryLine]:
+    lines: list[EntryLine] = [
+        {
             "position": row.position,
             "hash": digest(row.entry.encode()),
             "entry": row.entry,
             "private": row.private,
         }
-        lines.append(_Exported(row, record))
+        for row in page
+    ]
     if extent.case_key is not None:
         with service.database.read() as connection:
             tree = log.Tree(connection)
-            for row, record in lines:
-                record["proof"] = tree.proof(inclusion_spans(row.position, extent.head.size))
+            for line in lines:
+                line["proof"] = tree.proof(inclusion_spans(line["position"], extent.head.size))
     return lines
 
 
