@@ -122,6 +122,7 @@ class Bouncer:
             f"unix_socket_dir =\nauth_type = trust\nauth_file = {users}\n"
             f"pool_mode = transaction\ndefault_pool_size = {self.POOL_SIZE}\n"
             "server_round_robin = 1\n"
+            "server_idle_timeout = 5\n"  # or a test of many databases would use up the server's
         )
         self._process = subprocess.Popen(
             [pgbouncer(), "--quiet", settings], user=self._cluster._user, cwd=folder
