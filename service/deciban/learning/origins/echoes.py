@@ -20,7 +20,7 @@ from deciban.weighing.joint import Array
 
 SUSPECT_AGREEMENT = 0.88
 ROUNDS = 3
-LIKELY = 0.5
+LIKELY = 0.7
 """The probability of copying at which a pair is linked."""
 HONEST_PAIRS = 20
 """Imagined in each band, so that a handful of origins must show strong evidence."""

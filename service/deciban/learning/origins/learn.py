@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from deciban.learning.origins.damping import ASSUMED_OVERLAP
 from deciban.learning.origins.fitting import model_of, search
 from deciban.learning.origins.held_out import HeldOut, held_out
@@ -11,6 +13,7 @@ from deciban.learning.origins.inference import Fit
 from deciban.learning.origins.model import Model
 from deciban.learning.origins.ratings import Ratings
 from deciban.learning.origins.scoreboard import Scoreboard, scoreboard_of
+from deciban.weighing.names import fold
 
 FEW_OUTCOMES = 100
 
@@ -49,17 +52,24 @@ def _assumptions(fit: Fit) -> Iterator[str]:
         yield f"Too few cases have three origins, so accuracy rests on only {known} outcomes."
     if len(fit.priors) > 2:
         yield "Each origin is assumed to be as accurate in one segment as in another."
-    for panel in fit.panels:
+    for panel, named in zip(fit.panels, fit.named, strict=True):
+        meanings = [
+            f"'{panel.results[result]}' was taken to mean '{fit.ratings.hypotheses[hypothesis]}'"
+            for result, hypothesis in np.argwhere(named)
+            if fold(panel.results[result]) != fold(fit.ratings.hypotheses[hypothesis])
+        ]
+        if meanings and known < FEW_OUTCOMES:
+            yield f"For '{panel.test}', {' and '.join(meanings)}."
         if panel.heard.max() < 2:
             if len(panel.origins) > 1:
                 yield (
                     f"No case has two separate origins of '{panel.test}', so their overlap is "
                     f"assumed to be {ASSUMED_OVERLAP}."
                 )
-        elif (shown := int((fit.ratings.known & (panel.heard > 1)).sum())) < FEW_OUTCOMES:
+        elif (fit.ratings.known & (panel.heard > 1)).sum() < FEW_OUTCOMES:
             yield (
                 f"Only outcomes can show how often the origins of '{panel.test}' are all wrong "
-                f"together, and {shown} cases with two or more have one. So its damping leans on "
-                f"an assumed overlap of {ASSUMED_OVERLAP}, and on caps that keep it from taking a "
-                "case above 99% by itself."
+                "together, and there are too few. So its damping leans on an assumed overlap of "
+                f"{ASSUMED_OVERLAP}, and its total is capped, to keep their agreement from being "
+                "taken for certainty."
             )

@@ -14,7 +14,7 @@ COMPANY = (0.3, 0.7)
 LEAST_SHARED = 20
 """In the lowest band, where most pairs are and a few cases could prove nothing."""
 MOST_PAIRS = 20_000
-MOST_ROWS = 1_000_000
+MOST_ROWS = 500_000
 """Shared cases of all the pairs together. Beyond it, each pair's are thinned."""
 
 

@@ -37,7 +37,10 @@ class Tables:
 def shrunk(panel: Panel, counts: Array, named: Array, strength: float | None = None) -> Tables:
     """`named` says which result names which hypothesis. With no strength, the best is found."""
     pooled = _pooled(panel, counts, named)
-    right = named if named.any() else pooled == pooled.max(axis=1, keepdims=True)
+    likeliest = (pooled == pooled.max(axis=1, keepdims=True)) & (
+        np.ptp(pooled, 1, keepdims=True) > 0
+    )
+    right = named if named.any() else likeliest
     tilted = _tilted(pooled, counts, right)
     strength = strength or _best_strength(counts, tilted)
     return Tables(pooled, _chances(counts + strength * tilted), right, strength)
