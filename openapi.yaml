@@ -43,7 +43,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/TestDocument'
+              $ref: '#/components/schemas/SentTestDocument'
             example:
               sensitivity: 0.9
               specificity: 0.95
@@ -99,6 +99,12 @@ paths:
         required: true
         schema:
           type: string
+      - in: query
+        name: policy
+        description: As this policy sees them, so with its own tests.
+        schema:
+          type: string
+        required: false
       description: 'Roles: auditor, reviewer, admin.'
       responses:
         '200':
@@ -121,6 +127,45 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+    delete:
+      operationId: retire_test
+      tags:
+      - Tests and policies
+      summary: Retire a test
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: reason
+        description: Why. The trail keeps it, and it cannot be erased.
+        schema:
+          type: string
+        required: false
+      description: 'No further case takes it up, and its versions stay. 409 if a policy or a `given` names
+        it.
+
+
+        Roles: admin.'
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '412':
+          $ref: '#/components/responses/412'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/tests:
     get:
       operationId: list_current_test
@@ -139,6 +184,12 @@ paths:
       - in: query
         name: cursor
         description: The `next` of the previous page.
+        schema:
+          type: string
+        required: false
+      - in: query
+        name: policy
+        description: As this policy sees them, so with its own tests.
         schema:
           type: string
         required: false
@@ -277,7 +328,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/PolicyDocument'
+              $ref: '#/components/schemas/SentPolicyDocument'
             example:
               prior:
                 probability: 0.01
@@ -358,6 +409,42 @@ paths:
           $ref: '#/components/responses/403'
         '404':
           $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: retire_policy
+      tags:
+      - Tests and policies
+      summary: Retire a policy
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: reason
+        description: Why. The trail keeps it, and it cannot be erased.
+        schema:
+          type: string
+        required: false
+      description: 'No further case opens under it. Its cases carry on, and its versions stay.
+
+
+        Roles: admin.'
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '412':
+          $ref: '#/components/responses/412'
         '422':
           $ref: '#/components/responses/422'
         '503':
@@ -531,11 +618,91 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+  /v1/policies/{name}/rollback:
+    post:
+      operationId: roll_back_policy
+      tags:
+      - Tests and policies
+      summary: Publish an earlier version of a policy again
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: dry_run
+        description: Check the document and show the difference. Store nothing.
+        schema:
+          type: boolean
+          default: false
+        required: false
+      - name: If-Match
+        in: header
+        description: Publish only if the ETag is still this one.
+        schema:
+          type: string
+      - name: If-None-Match
+        in: header
+        description: With `*`, publish only if there is no version yet.
+        schema:
+          type: string
+      description: 'It gives the answers that it gave then: shared tests that have changed since are named
+        in the reply, and become the new version''s own tests, as they were.
+
+
+        Roles: admin.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RollbackDocument'
+            example:
+              to: 1
+              reason: Version 2 blocks too many orders
+      responses:
+        '201':
+          description: Created
+          headers:
+            ETag:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rollback'
+        '200':
+          description: OK
+          headers:
+            ETag:
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rollback'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '412':
+          $ref: '#/components/responses/412'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/configuration:
     post:
       operationId: apply_configuration
       tags:
-      - Publishing several tests and policies together
+      - Several tests and policies together
       summary: Publish several tests and policies, all or none
       parameters:
       - in: query
@@ -594,6 +761,28 @@ paths:
           $ref: '#/components/responses/412'
         '413':
           $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    get:
+      operationId: get_configuration
+      tags:
+      - Several tests and policies together
+      summary: Read the tests and policies in force, in the form that this path takes back
+      parameters: []
+      description: 'Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Configuration'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
         '422':
           $ref: '#/components/responses/422'
         '503':
@@ -1641,11 +1830,213 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+  /v1/proposals:
+    post:
+      operationId: write_proposal
+      tags:
+      - Proposals, learned or written by hand
+      summary: Propose a configuration. Nothing changes until it is activated
+      parameters: []
+      description: 'Roles: admin.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WrittenProposalDocument'
+            example:
+              tests:
+                blocklist:
+                  ratios:
+                    hit: 30
+                  provenance:
+                    reference: Q4 audit
+              reason: The Q4 audit found more false hits
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    get:
+      operationId: list_all_proposals
+      tags:
+      - Proposals, learned or written by hand
+      summary: List all proposals, newest first
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the previous page.
+        schema:
+          type: string
+        required: false
+      description: 'Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProposalSummaryPage'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/proposals/{proposal}:
+    get:
+      operationId: review_proposal
+      tags:
+      - Proposals, learned or written by hand
+      summary: Read a proposal with its difference, its backtests and a verdict
+      parameters:
+      - name: proposal
+        in: path
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: since
+        description: Only cases opened at or after.
+        schema:
+          type: string
+          format: date-time
+        required: false
+      - in: query
+        name: until
+        description: Only cases opened before.
+        schema:
+          type: string
+          format: date-time
+        required: false
+      - in: query
+        name: limit
+        description: Of cases, newest first.
+        schema:
+          type: integer
+          default: 10000
+          minimum: 1
+          maximum: 200000
+        required: false
+      description: 'The backtests are run afresh, so this also shows how it would have done since it was
+        proposed.
+
+
+        Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Review'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: delete_any_proposal
+      tags:
+      - Proposals, learned or written by hand
+      summary: Delete a proposal, or stop its fit. What was activated stays published
+      parameters:
+      - name: proposal
+        in: path
+        required: true
+        schema:
+          type: string
+      description: 'Roles: admin.'
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/proposals/{proposal}/activation:
+    post:
+      operationId: activate_any_proposal
+      tags:
+      - Proposals, learned or written by hand
+      summary: Publish a proposal's drafts as new versions
+      parameters:
+      - name: proposal
+        in: path
+        required: true
+        schema:
+          type: string
+      description: '409 if it is not `ready`, or if what it changes has changed since. 403 if approval
+        is required and the caller is not someone other than the proposer. Existing cases keep their versions
+        until they are re-weighed. Sending it again is safe.
+
+
+        Roles: admin.'
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProposalSummary'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ProposalSummary'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/policies/{name}/proposals:
     post:
       operationId: propose
       tags:
-      - Learning from outcomes, and checking a policy against them
+      - Proposals, learned or written by hand
       summary: Learn tests, a prior and a joint model from outcomes
       parameters:
       - name: name
@@ -1691,7 +2082,7 @@ paths:
     get:
       operationId: list_proposals
       tags:
-      - Learning from outcomes, and checking a policy against them
+      - Proposals, learned or written by hand
       summary: List a policy's proposals, newest first
       parameters:
       - name: name
@@ -1735,7 +2126,7 @@ paths:
     get:
       operationId: get_proposal
       tags:
-      - Learning from outcomes, and checking a policy against them
+      - Proposals, learned or written by hand
       summary: Read a proposal, with its report and drafts
       parameters:
       - name: name
@@ -1769,7 +2160,7 @@ paths:
     delete:
       operationId: delete_proposal
       tags:
-      - Learning from outcomes, and checking a policy against them
+      - Proposals, learned or written by hand
       summary: Delete a proposal, or stop its fit. What was activated stays published
       parameters:
       - name: name
@@ -1800,8 +2191,8 @@ paths:
     post:
       operationId: activate_proposal
       tags:
-      - Learning from outcomes, and checking a policy against them
-      summary: Publish a proposal's tests and policy as new versions
+      - Proposals, learned or written by hand
+      summary: Activate a policy's proposal
       parameters:
       - name: name
         in: path
@@ -1813,8 +2204,7 @@ paths:
         required: true
         schema:
           type: string
-      description: '409 if it is not `ready`, or if any of them has changed since it was fitted. Existing
-        cases keep their versions until they are re-weighed. Sending it again is safe.
+      description: 'It does the same as the call under `/v1/proposals`.
 
 
         Roles: admin.'
@@ -2051,6 +2441,8 @@ paths:
           - erased
           - test_published
           - policy_published
+          - test_retired
+          - policy_retired
           - key_created
           - key_revoked
           - webhook_created
@@ -2573,26 +2965,6 @@ components:
       - title
       - type
       additionalProperties: false
-    ProvenanceDocument:
-      type: object
-      properties:
-        reference:
-          type: string
-          description: Where the numbers came from.
-        population:
-          type: string
-        method:
-          type: string
-        measured_on:
-          type: string
-          description: A date or period, as text.
-          examples:
-          - '2026-09-30'
-        url:
-          type: string
-      required:
-      - reference
-      additionalProperties: false
     GivenDocument:
       type: object
       properties:
@@ -2628,6 +3000,26 @@ components:
           description: Exclusive. The last bin has none.
       required:
       - result
+      additionalProperties: false
+    ProvenanceDocument:
+      type: object
+      properties:
+        reference:
+          type: string
+          description: Where the numbers came from.
+        population:
+          type: string
+        method:
+          type: string
+        measured_on:
+          type: string
+          description: A date or period, as text.
+          examples:
+          - '2026-09-30'
+        url:
+          type: string
+      required:
+      - reference
       additionalProperties: false
     ResultWeight:
       type: object
@@ -2668,6 +3060,15 @@ components:
           format: date-time
         published_by:
           type: string
+          description: If it was proposed, who approved it.
+        proposed_by:
+          type:
+          - string
+          - 'null'
+        reason:
+          type:
+          - string
+          - 'null'
         sensitivity:
           type: number
         specificity:
@@ -2694,14 +3095,6 @@ components:
             type: object
             additionalProperties:
               type: number
-        provenance:
-          $ref: '#/components/schemas/ProvenanceDocument'
-        hypotheses:
-          type: array
-          items:
-            type: string
-        repeat_overlap:
-          type: number
         given:
           type: array
           items:
@@ -2710,12 +3103,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/BinDocument'
-        latest_wins:
-          type: boolean
         expires_after:
           type: number
         detects:
           type: string
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
+        repeat_overlap:
+          type: number
+        latest_wins:
+          type: boolean
+        policy:
+          type:
+          - string
+          - 'null'
+          description: Null if it is shared. Otherwise the version is that policy's.
         results:
           type: object
           additionalProperties:
@@ -2724,9 +3130,12 @@ components:
       - hypotheses
       - latest_wins
       - name
+      - policy
+      - proposed_by
       - provenance
       - published_at
       - published_by
+      - reason
       - repeat_overlap
       - results
       - version
@@ -2876,6 +3285,81 @@ components:
     PolicyTestDocument:
       type: object
       properties:
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
+        sensitivity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        specificity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        ratios:
+          type: object
+          description: By result.
+          additionalProperties:
+            type: number
+            exclusiveMinimum: 0
+        intervals:
+          type: object
+          description: 95% intervals of `ratios`.
+          additionalProperties:
+            type: array
+            items:
+              type: number
+              exclusiveMinimum: 0
+        counts:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: integer
+              minimum: 0
+              maximum: 1000000000000
+        likelihoods:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+        repeat_overlap:
+          type: number
+          default: 1.0
+          minimum: 0
+          maximum: 1
+          description: How much a further observation repeats the others.
+        given:
+          type: array
+          description: This test's ratios once another finding stands.
+          items:
+            $ref: '#/components/schemas/GivenDocument'
+        bins:
+          type: array
+          description: For a numeric `value`.
+          items:
+            $ref: '#/components/schemas/BinDocument'
+        latest_wins:
+          type: boolean
+          default: false
+          description: Of one origin's reports, only the latest stands.
+        expires_after:
+          type: number
+          description: Seconds after `observed_at` at which a report stops counting.
+        detects:
+          type: string
+          description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
+        learned:
+          type: boolean
+          description: Whether a proposal wrote it. See `joint`.
         cost:
           type: number
         if_absent:
@@ -3011,7 +3495,10 @@ components:
           additionalProperties:
             $ref: '#/components/schemas/PolicyTestDocument'
         joint:
-          $ref: '#/components/schemas/JointDocument'
+          description: Left out of a configuration, what was learned stays. Null drops it.
+          anyOf:
+          - $ref: '#/components/schemas/JointDocument'
+          - type: 'null'
       required:
       - prior
       additionalProperties: false
@@ -3029,10 +3516,93 @@ components:
           anyOf:
           - $ref: '#/components/schemas/TestDocument'
           - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
+          description: Null if it is retired.
       required:
       - after
       - before
       - changed
+      additionalProperties: false
+    SentTestDocument:
+      type: object
+      properties:
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
+        sensitivity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        specificity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        ratios:
+          type: object
+          description: By result.
+          additionalProperties:
+            type: number
+            exclusiveMinimum: 0
+        intervals:
+          type: object
+          description: 95% intervals of `ratios`.
+          additionalProperties:
+            type: array
+            items:
+              type: number
+              exclusiveMinimum: 0
+        counts:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: integer
+              minimum: 0
+              maximum: 1000000000000
+        likelihoods:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+        repeat_overlap:
+          type: number
+          default: 1.0
+          minimum: 0
+          maximum: 1
+          description: How much a further observation repeats the others.
+        given:
+          type: array
+          description: This test's ratios once another finding stands.
+          items:
+            $ref: '#/components/schemas/GivenDocument'
+        bins:
+          type: array
+          description: For a numeric `value`.
+          items:
+            $ref: '#/components/schemas/BinDocument'
+        latest_wins:
+          type: boolean
+          default: false
+          description: Of one origin's reports, only the latest stands.
+        expires_after:
+          type: number
+          description: Seconds after `observed_at` at which a report stops counting.
+        detects:
+          type: string
+          description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
+        reason:
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
+      required:
+      - provenance
       additionalProperties: false
     PublishedTestPage:
       type: object
@@ -3062,6 +3632,15 @@ components:
           format: date-time
         published_by:
           type: string
+          description: If it was proposed, who approved it.
+        proposed_by:
+          type:
+          - string
+          - 'null'
+        reason:
+          type:
+          - string
+          - 'null'
         hypotheses:
           type: array
           items:
@@ -3101,14 +3680,74 @@ components:
           additionalProperties:
             $ref: '#/components/schemas/PolicyTestDocument'
         joint:
-          $ref: '#/components/schemas/JointDocument'
+          anyOf:
+          - $ref: '#/components/schemas/JointDocument'
+          - type: 'null'
       required:
       - hypotheses
       - name
       - prior
+      - proposed_by
       - published_at
       - published_by
+      - reason
       - version
+      additionalProperties: false
+    SentPolicyDocument:
+      type: object
+      properties:
+        hypotheses:
+          type: array
+          items:
+            type: string
+        prior:
+          $ref: '#/components/schemas/PriorDocument'
+        segments:
+          type: object
+          description: Priors by reference group.
+          additionalProperties:
+            $ref: '#/components/schemas/PriorDocument'
+        default_action:
+          type: string
+        thresholds:
+          type: array
+          items:
+            $ref: '#/components/schemas/ThresholdDocument'
+        costs:
+          type: object
+          description: By action, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+        on_conflict:
+          type: string
+          description: Replaces `default_action` while a test contradicts itself.
+        on_incomplete:
+          type: string
+          description: Replaces `default_action` while a `required` test has no conclusive result.
+        groups:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupDocument'
+        independent_sources:
+          type: array
+          items:
+            type: string
+        tests:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/PolicyTestDocument'
+        joint:
+          description: Left out of a configuration, what was learned stays. Null drops it.
+          anyOf:
+          - $ref: '#/components/schemas/JointDocument'
+          - type: 'null'
+        reason:
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
+      required:
+      - prior
       additionalProperties: false
     PublishedPolicyPage:
       type: object
@@ -3232,6 +3871,83 @@ components:
       - version
       - worth_testing_between
       additionalProperties: false
+    ChangedTest:
+      type: object
+      properties:
+        test:
+          type: string
+        was:
+          type: integer
+          description: Its version then.
+        now:
+          type:
+          - integer
+          - 'null'
+          description: Null if it is retired.
+      required:
+      - now
+      - test
+      - was
+      additionalProperties: false
+    Rollback:
+      type: object
+      properties:
+        changed:
+          type: boolean
+        before:
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
+        after:
+          anyOf:
+          - $ref: '#/components/schemas/TestDocument'
+          - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
+          description: Null if it is retired.
+        kind:
+          type: string
+          enum:
+          - test
+          - policy
+        name:
+          type: string
+        version:
+          type: integer
+          description: Its last, afterwards.
+        changed_tests:
+          type: array
+          items:
+            $ref: '#/components/schemas/ChangedTest'
+          description: Shared tests that have changed since. Unless `current_tests` was sent, the new
+            version has each as it was then, as a test of its own.
+      required:
+      - after
+      - before
+      - changed
+      - changed_tests
+      - kind
+      - name
+      - version
+      additionalProperties: false
+    RollbackDocument:
+      type: object
+      properties:
+        to:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: The version to publish again.
+        reason:
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
+        current_tests:
+          type: boolean
+          default: false
+          description: Use the shared tests as they are now, and not as they were.
+      required:
+      - to
+      additionalProperties: false
     Applied:
       type: object
       properties:
@@ -3246,6 +3962,8 @@ components:
           anyOf:
           - $ref: '#/components/schemas/TestDocument'
           - $ref: '#/components/schemas/PolicyDocument'
+          - type: 'null'
+          description: Null if it is retired.
         kind:
           type: string
           enum:
@@ -3255,7 +3973,7 @@ components:
           type: string
         version:
           type: integer
-          description: The one in force afterwards.
+          description: Its last, afterwards.
       required:
       - after
       - before
@@ -3281,6 +3999,18 @@ components:
       - etag
       - items
       additionalProperties: false
+    RetiringDocument:
+      type: object
+      properties:
+        tests:
+          type: array
+          items:
+            type: string
+        policies:
+          type: array
+          items:
+            type: string
+      additionalProperties: false
     ConfigurationDocument:
       type: object
       properties:
@@ -3294,6 +4024,26 @@ components:
           description: By name.
           additionalProperties:
             $ref: '#/components/schemas/PolicyDocument'
+        retire:
+          $ref: '#/components/schemas/RetiringDocument'
+        reason:
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
+      additionalProperties: false
+    Configuration:
+      type: object
+      properties:
+        tests:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/TestDocument'
+        policies:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/PolicyDocument'
+      required:
+      - policies
+      - tests
       additionalProperties: false
     Decision:
       type: object
@@ -3430,6 +4180,9 @@ components:
           type: string
         test_version:
           type: integer
+        own_test:
+          type: boolean
+          description: The policy defines it, and the version is the policy's.
         result:
           type: string
         value:
@@ -3543,6 +4296,9 @@ components:
           type: string
         test_version:
           type: integer
+        own_test:
+          type: boolean
+          description: The policy defines it, and the version is the policy's.
         result:
           type: string
         value:
@@ -4666,6 +5422,13 @@ components:
     EvaluationDocument:
       type: object
       properties:
+        policy:
+          type: string
+        policy_version:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: An earlier version, with the shared tests as they were then.
         segment:
           type: string
           description: Takes the policy's prior for this reference group.
@@ -4698,8 +5461,6 @@ components:
           type: string
           format: date-time
           description: Of `findings`.
-        policy:
-          type: string
       required:
       - policy
       additionalProperties: false
@@ -4910,6 +5671,11 @@ components:
       properties:
         policy:
           type: string
+        policy_version:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: An earlier version, with the shared tests as they were then.
         items:
           type: array
           maxItems: 10000
@@ -5300,6 +6066,20 @@ components:
           $ref: '#/components/schemas/BacktestSide'
         after:
           $ref: '#/components/schemas/BacktestSide'
+        verdict:
+          type: string
+          enum:
+          - better
+          - worse
+          - unclear
+          description: Of `after` against `before`, on the labelled cases.
+        judged_by:
+          type: string
+          enum:
+          - cost
+          - log_loss
+          - errors
+          description: Cost if it is known, else errors if only the actions differ.
         changed:
           type: integer
         changes:
@@ -5321,11 +6101,13 @@ components:
       - cases
       - changed
       - changes
+      - judged_by
       - labelling
       - policy
       - skipped
       - skips
       - truncated
+      - verdict
       additionalProperties: false
     BacktestDocument:
       type: object
@@ -5354,6 +6136,11 @@ components:
         proposal:
           type: string
           description: The id of one whose drafts to run, in place of those two.
+        policy_version:
+          type: integer
+          minimum: 1
+          maximum: 2147483647
+          description: An earlier version to run, in place of `policy`.
         costs:
           type: object
           description: By action, then hypothesis.
@@ -5402,6 +6189,13 @@ components:
           anyOf:
           - $ref: '#/components/schemas/Scores'
           - type: 'null'
+        verdict:
+          type: string
+          enum:
+          - better
+          - worse
+          - unclear
+          description: Of `proposed` against `current`.
       required:
       - current
       - plain
@@ -5447,14 +6241,8 @@ components:
           type: object
           additionalProperties:
             $ref: '#/components/schemas/ObservedRatio'
-        kept:
-          type:
-          - string
-          - 'null'
-          description: Why activating leaves this test as it is, if it does.
       required:
       - cases
-      - kept
       - results
       - test
       additionalProperties: false
@@ -5514,19 +6302,48 @@ components:
           type: object
           additionalProperties:
             $ref: '#/components/schemas/TestDocument'
+          description: Shared tests. Only 1.0 learned those.
         policy:
           $ref: '#/components/schemas/PolicyDocument'
       required:
       - policy
       - tests
       additionalProperties: false
-    Proposal:
+    Comparison:
+      type: object
+      properties:
+        policy:
+          type: string
+        backtest:
+          anyOf:
+          - $ref: '#/components/schemas/Backtest'
+          - type: 'null'
+        since_proposed:
+          anyOf:
+          - $ref: '#/components/schemas/Backtest'
+          - type: 'null'
+          description: Only the cases that were opened since.
+        not_run:
+          type:
+          - string
+          - 'null'
+          description: Why those two are null, if they are.
+      required:
+      - backtest
+      - not_run
+      - policy
+      - since_proposed
+      additionalProperties: false
+    Review:
       type: object
       properties:
         id:
           type: string
         policy:
-          type: string
+          type:
+          - string
+          - 'null'
+          description: Null if it changes no policy, or several.
         status:
           type: string
           enum:
@@ -5538,7 +6355,7 @@ components:
           - activated
         source:
           type: string
-          description: The table's name, or `stored outcomes`.
+          description: The table's name, `stored outcomes` or `written by hand`.
         created_at:
           type: string
           format: date-time
@@ -5548,7 +6365,196 @@ components:
           type:
           - string
           - 'null'
-          description: Why it was refused, or failed.
+          description: Why it was refused or failed, or else why it was proposed.
+        activated_by:
+          type:
+          - string
+          - 'null'
+        policy_version:
+          type:
+          - integer
+          - 'null'
+          description: The one that activating it made.
+        labelling:
+          anyOf:
+          - $ref: '#/components/schemas/Labelling'
+          - type: 'null'
+        report:
+          anyOf:
+          - $ref: '#/components/schemas/ProposalReport'
+          - type: 'null'
+        drafts:
+          anyOf:
+          - $ref: '#/components/schemas/ProposalDrafts'
+          - type: 'null'
+        stale:
+          type: boolean
+          description: Whether something that it changes has changed since it was drawn up.
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Applied'
+          description: Against the versions now in force.
+        comparisons:
+          type: array
+          items:
+            $ref: '#/components/schemas/Comparison'
+          description: One for each policy in force that it would affect.
+        verdict:
+          anyOf:
+          - type: string
+            enum:
+            - better
+            - worse
+            - unclear
+          - type: 'null'
+          description: Null if there is no policy to compare it with.
+        decisions_changed:
+          type: integer
+      required:
+      - activated_by
+      - changes
+      - comparisons
+      - created_at
+      - created_by
+      - decisions_changed
+      - drafts
+      - id
+      - labelling
+      - policy
+      - policy_version
+      - reason
+      - report
+      - source
+      - stale
+      - status
+      - verdict
+      additionalProperties: false
+    WrittenProposalDocument:
+      type: object
+      properties:
+        tests:
+          type: object
+          description: By name.
+          additionalProperties:
+            $ref: '#/components/schemas/TestDocument'
+        policies:
+          type: object
+          description: By name.
+          additionalProperties:
+            $ref: '#/components/schemas/PolicyDocument'
+        retire:
+          $ref: '#/components/schemas/RetiringDocument'
+        reason:
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
+      required:
+      - reason
+      additionalProperties: false
+    ProposalSummary:
+      type: object
+      properties:
+        id:
+          type: string
+        policy:
+          type:
+          - string
+          - 'null'
+          description: Null if it changes no policy, or several.
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - ready
+          - refused
+          - failed
+          - activated
+        source:
+          type: string
+          description: The table's name, `stored outcomes` or `written by hand`.
+        created_at:
+          type: string
+          format: date-time
+        created_by:
+          type: string
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it was refused or failed, or else why it was proposed.
+        activated_by:
+          type:
+          - string
+          - 'null'
+        policy_version:
+          type:
+          - integer
+          - 'null'
+          description: The one that activating it made.
+      required:
+      - activated_by
+      - created_at
+      - created_by
+      - id
+      - policy
+      - policy_version
+      - reason
+      - source
+      - status
+      additionalProperties: false
+    ProposalSummaryPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/ProposalSummary'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send it as `cursor`. Only null means that the list has ended.
+      required:
+      - items
+      - next
+      additionalProperties: false
+    Proposal:
+      type: object
+      properties:
+        id:
+          type: string
+        policy:
+          type:
+          - string
+          - 'null'
+          description: Null if it changes no policy, or several.
+        status:
+          type: string
+          enum:
+          - queued
+          - running
+          - ready
+          - refused
+          - failed
+          - activated
+        source:
+          type: string
+          description: The table's name, `stored outcomes` or `written by hand`.
+        created_at:
+          type: string
+          format: date-time
+        created_by:
+          type: string
+        reason:
+          type:
+          - string
+          - 'null'
+          description: Why it was refused or failed, or else why it was proposed.
+        activated_by:
+          type:
+          - string
+          - 'null'
         policy_version:
           type:
           - integer
@@ -5567,6 +6573,7 @@ components:
           - $ref: '#/components/schemas/ProposalDrafts'
           - type: 'null'
       required:
+      - activated_by
       - created_at
       - created_by
       - drafts
@@ -5662,66 +6669,9 @@ components:
           description: The outcome that a new policy's probability is of.
         table:
           $ref: '#/components/schemas/TableDocument'
-      additionalProperties: false
-    ProposalSummary:
-      type: object
-      properties:
-        id:
-          type: string
-        policy:
-          type: string
-        status:
-          type: string
-          enum:
-          - queued
-          - running
-          - ready
-          - refused
-          - failed
-          - activated
-        source:
-          type: string
-          description: The table's name, or `stored outcomes`.
-        created_at:
-          type: string
-          format: date-time
-        created_by:
-          type: string
         reason:
-          type:
-          - string
-          - 'null'
-          description: Why it was refused, or failed.
-        policy_version:
-          type:
-          - integer
-          - 'null'
-          description: The one that activating it made.
-      required:
-      - created_at
-      - created_by
-      - id
-      - policy
-      - policy_version
-      - reason
-      - source
-      - status
-      additionalProperties: false
-    ProposalSummaryPage:
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            $ref: '#/components/schemas/ProposalSummary'
-        next:
-          type:
-          - string
-          - 'null'
-          description: Send it as `cursor`. Only null means that the list has ended.
-      required:
-      - items
-      - next
+          type: string
+          description: Why. The trail keeps it, and it cannot be erased.
       additionalProperties: false
     FeedItem:
       type: object

@@ -22,7 +22,7 @@ def by_name(schema: type[Schema]) -> ByName:
     return ByName(fields.Nested(schema), limits.LIST_LENGTH, 0, metadata=about("By name."))
 
 
-def reason() -> Text:
+def why() -> Text:
     return Text(metadata=about("Why. The trail keeps it, and it cannot be erased."))
 
 
@@ -42,14 +42,14 @@ class SentPolicy(PolicyDocument):
 class SentTestSchema(TestSchema):
     """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
 
-    reason = reason()
+    reason = why()
 
 
 @loads(SentPolicy)
 class SentPolicySchema(PolicySchema):
     """Actions come from `thresholds` and `default_action`, or from `costs`."""
 
-    reason = reason()
+    reason = why()
 
 
 class Retiring(TypedDict, total=False):
@@ -69,7 +69,7 @@ class ConfigurationRequest(Request):
         default_factory=dict
     )
     retire: Annotated[Retiring, fields.Nested(RetiringSchema)] = field(default_factory=Retiring)
-    reason: Annotated[str | None, reason()] = None
+    reason: Annotated[str | None, why()] = None
 
     def __post_init__(self) -> None:
         if not (self.tests or self.policies or any(self.retire.values())):
@@ -87,19 +87,19 @@ class ConfigurationRequest(Request):
 class WrittenProposalRequest(ConfigurationRequest):
     """A configuration, and why it should be published."""
 
-    reason: Annotated[str, reason()] = field()
+    reason: Annotated[str, why()] = field()
 
 
 class RollbackRequest(Request):
     to: Annotated[int, version_number("The version to publish again.")]
-    reason: Annotated[str | None, reason()] = None
+    reason: Annotated[str | None, why()] = None
     current_tests: Annotated[
         bool, Flag(metadata=about("Use the shared tests as they are now, and not as they were."))
     ] = False
 
 
 class RetirementQuery(Request):
-    reason: Annotated[str | None, reason()] = None
+    reason: Annotated[str | None, why()] = None
 
 
 class UnderPolicyQuery(Request):

@@ -9,7 +9,7 @@ from marshmallow import ValidationError, fields, validates_schema
 from deciban.learning import limits as learning_limits
 from deciban.learning.history import UNSEEN, History
 from deciban.schemas import limits, policies
-from deciban.schemas.configuration import by_name, reason, version_number
+from deciban.schemas.configuration import by_name, version_number, why
 from deciban.schemas.fields import (
     ByName,
     Many,
@@ -116,7 +116,7 @@ class ProposalRequest(Period):
         str | None, Name(metadata=about("The outcome that a new policy's probability is of."))
     ] = None
     table: Annotated[TableDocument | None, fields.Nested(TableSchema)] = None
-    reason: Annotated[str | None, reason()] = None
+    reason: Annotated[str | None, why()] = None
 
     def __post_init__(self) -> None:
         if self.table and (self.since is not None or self.until is not None):
