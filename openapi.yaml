@@ -1175,6 +1175,7 @@ paths:
           - conflict
           - shared_source
           - learned
+          - echo
         required: false
       - in: query
         name: test
@@ -2233,6 +2234,209 @@ paths:
           $ref: '#/components/responses/422'
         '503':
           $ref: '#/components/responses/503'
+  /v1/policies/{name}/sources:
+    get:
+      operationId: get_sources
+      tags:
+      - How good each source is, and suspending one
+      summary: Read the scoreboard of a policy's sources
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      - in: query
+        name: since
+        description: Only cases opened at or after.
+        schema:
+          type: string
+          format: date-time
+        required: false
+      - in: query
+        name: until
+        description: Only cases opened before.
+        schema:
+          type: string
+          format: date-time
+        required: false
+      - in: query
+        name: limit
+        description: Of cases, newest first.
+        schema:
+          type: integer
+          default: 10000
+          minimum: 1
+          maximum: 200000
+        required: false
+      description: 'It has each origin''s volume, accuracy and agreement with the others, and who echoes
+        whom. Cases with no outcome are judged by what the other origins said.
+
+
+        Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Sources'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/suspensions/{name}:
+    put:
+      operationId: suspend
+      tags:
+      - How good each source is, and suspending one
+      summary: Suspend a source, an origin or a test
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      description: 'Matching reports are recorded as retracted until this is deleted. Those that are already
+        stored stay as they are: `POST /v1/retractions` withdraws them.
+
+
+        Roles: reviewer, admin.'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SuspensionDocument'
+            example:
+              origin: bench-3
+              reason: Its gauge is stuck
+      responses:
+        '201':
+          description: Created
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suspension'
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suspension'
+        '400':
+          $ref: '#/components/responses/400'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '409':
+          $ref: '#/components/responses/409'
+        '413':
+          $ref: '#/components/responses/413'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    get:
+      operationId: get_suspension
+      tags:
+      - How good each source is, and suspending one
+      summary: Read a suspension
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      description: 'Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suspension'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+    delete:
+      operationId: lift_suspension
+      tags:
+      - How good each source is, and suspending one
+      summary: Lift a suspension. The reports that came during it stay retracted
+      parameters:
+      - name: name
+        in: path
+        required: true
+        schema:
+          type: string
+      description: 'Roles: reviewer, admin.'
+      responses:
+        '204':
+          description: No Content
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '404':
+          $ref: '#/components/responses/404'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
+  /v1/suspensions:
+    get:
+      operationId: list_suspensions
+      tags:
+      - How good each source is, and suspending one
+      summary: List the suspensions in force
+      parameters:
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+          maximum: 1000
+        required: false
+      - in: query
+        name: cursor
+        description: The `next` of the previous page.
+        schema:
+          type: string
+        required: false
+      description: 'Roles: auditor, reviewer, admin.'
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SuspensionPage'
+        '401':
+          $ref: '#/components/responses/401'
+        '403':
+          $ref: '#/components/responses/403'
+        '422':
+          $ref: '#/components/responses/422'
+        '503':
+          $ref: '#/components/responses/503'
   /v1/audit/entries:
     get:
       operationId: get_entries
@@ -2451,6 +2655,8 @@ paths:
           - webhook_enabled
           - webhook_rotated
           - erasure_lifted
+          - suspended
+          - suspension_lifted
         required: false
       - in: query
         name: case
@@ -2965,6 +3171,81 @@ components:
       - title
       - type
       additionalProperties: false
+    Accuracy:
+      type: object
+      properties:
+        sensitivity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        specificity:
+          type: number
+          exclusiveMinimum: 0
+          exclusiveMaximum: 1
+        ratios:
+          type: object
+          description: By result.
+          additionalProperties:
+            type: number
+            exclusiveMinimum: 0
+        intervals:
+          type: object
+          description: 95% intervals of `ratios`.
+          additionalProperties:
+            type: array
+            items:
+              type: number
+              exclusiveMinimum: 0
+        counts:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: integer
+              minimum: 0
+              maximum: 1000000000000
+        likelihoods:
+          type: object
+          description: By result, then hypothesis.
+          additionalProperties:
+            type: object
+            additionalProperties:
+              type: number
+              exclusiveMinimum: 0
+              exclusiveMaximum: 1
+      additionalProperties: false
+    EchoDocument:
+      type: object
+      properties:
+        origins:
+          type: array
+          items:
+            type: string
+        reason:
+          type: string
+      required:
+      - origins
+      - reason
+      additionalProperties: false
+    DampingDocument:
+      type: object
+      properties:
+        scale:
+          type: number
+        overlap:
+          type: number
+          minimum: 0
+          maximum: 1
+        caps:
+          type: object
+          description: The greatest ratio that the test may give each hypothesis.
+          additionalProperties:
+            type: number
+      required:
+      - overlap
+      - scale
+      additionalProperties: false
     GivenDocument:
       type: object
       properties:
@@ -3095,6 +3376,16 @@ components:
             type: object
             additionalProperties:
               type: number
+        origins:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Accuracy'
+        echoes:
+          type: array
+          items:
+            $ref: '#/components/schemas/EchoDocument'
+        damping:
+          $ref: '#/components/schemas/DampingDocument'
         given:
           type: array
           items:
@@ -3143,12 +3434,6 @@ components:
     TestDocument:
       type: object
       properties:
-        provenance:
-          $ref: '#/components/schemas/ProvenanceDocument'
-        hypotheses:
-          type: array
-          items:
-            type: string
         sensitivity:
           type: number
           exclusiveMinimum: 0
@@ -3189,6 +3474,12 @@ components:
               type: number
               exclusiveMinimum: 0
               exclusiveMaximum: 1
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
         repeat_overlap:
           type: number
           default: 1.0
@@ -3215,6 +3506,18 @@ components:
         detects:
           type: string
           description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
+        origins:
+          type: object
+          description: The accuracy of each origin that has its own. These names are public.
+          additionalProperties:
+            $ref: '#/components/schemas/Accuracy'
+        echoes:
+          type: array
+          description: Groups of origins that count as one. These names are public.
+          items:
+            $ref: '#/components/schemas/EchoDocument'
+        damping:
+          $ref: '#/components/schemas/DampingDocument'
       required:
       - provenance
       additionalProperties: false
@@ -3285,12 +3588,6 @@ components:
     PolicyTestDocument:
       type: object
       properties:
-        provenance:
-          $ref: '#/components/schemas/ProvenanceDocument'
-        hypotheses:
-          type: array
-          items:
-            type: string
         sensitivity:
           type: number
           exclusiveMinimum: 0
@@ -3331,6 +3628,12 @@ components:
               type: number
               exclusiveMinimum: 0
               exclusiveMaximum: 1
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
         repeat_overlap:
           type: number
           default: 1.0
@@ -3357,6 +3660,18 @@ components:
         detects:
           type: string
           description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
+        origins:
+          type: object
+          description: The accuracy of each origin that has its own. These names are public.
+          additionalProperties:
+            $ref: '#/components/schemas/Accuracy'
+        echoes:
+          type: array
+          description: Groups of origins that count as one. These names are public.
+          items:
+            $ref: '#/components/schemas/EchoDocument'
+        damping:
+          $ref: '#/components/schemas/DampingDocument'
         learned:
           type: boolean
           description: Whether a proposal wrote it. See `joint`.
@@ -3526,12 +3841,6 @@ components:
     SentTestDocument:
       type: object
       properties:
-        provenance:
-          $ref: '#/components/schemas/ProvenanceDocument'
-        hypotheses:
-          type: array
-          items:
-            type: string
         sensitivity:
           type: number
           exclusiveMinimum: 0
@@ -3572,6 +3881,12 @@ components:
               type: number
               exclusiveMinimum: 0
               exclusiveMaximum: 1
+        provenance:
+          $ref: '#/components/schemas/ProvenanceDocument'
+        hypotheses:
+          type: array
+          items:
+            type: string
         repeat_overlap:
           type: number
           default: 1.0
@@ -3598,6 +3913,18 @@ components:
         detects:
           type: string
           description: 'For a `yes`/`no` test: the hypothesis that `yes` stands for.'
+        origins:
+          type: object
+          description: The accuracy of each origin that has its own. These names are public.
+          additionalProperties:
+            $ref: '#/components/schemas/Accuracy'
+        echoes:
+          type: array
+          description: Groups of origins that count as one. These names are public.
+          items:
+            $ref: '#/components/schemas/EchoDocument'
+        damping:
+          $ref: '#/components/schemas/DampingDocument'
         reason:
           type: string
           description: Why. The trail keeps it, and it cannot be erased.
@@ -4160,7 +4487,9 @@ components:
           - conflict
           - shared_source
           - learned
+          - echo
           - withdrawn
+          - suspended
         related:
           type: string
           description: The id of an earlier report.
@@ -4726,7 +5055,9 @@ components:
             - conflict
             - shared_source
             - learned
+            - echo
             - withdrawn
+            - suspended
         report_count:
           type: integer
         segment:
@@ -5004,6 +5335,12 @@ components:
           type: integer
         likelihood_ratio:
           type: number
+        origin:
+          type: string
+          description: If the test gives it an accuracy of its own.
+        usual_ratio:
+          type: number
+          description: 'With `origin`: the ratio of any other origin.'
         counted_ratio:
           type: number
           description: What is left of it after discounting.
@@ -5014,7 +5351,7 @@ components:
           type:
           - string
           - 'null'
-          description: A kind of flag.
+          description: A kind of flag, or `damped`.
         probability_without:
           type: number
         action_without:
@@ -5963,7 +6300,12 @@ components:
           type: array
           items:
             type: string
-          description: Everything that looks wrong, in words.
+          description: Everything that looks wrong, in words, with sources first.
+        unchecked:
+          type: array
+          items:
+            type: string
+          description: What could not be checked, and why.
       required:
       - alarms
       - brier
@@ -5980,6 +6322,7 @@ components:
       - sure_but_wrong
       - tests
       - truncated
+      - unchecked
       additionalProperties: false
     BacktestSide:
       type: object
@@ -6246,6 +6589,100 @@ components:
       - results
       - test
       additionalProperties: false
+    Standing:
+      type: object
+      properties:
+        test:
+          type: string
+        origin:
+          type:
+          - string
+          - 'null'
+          description: Null where a test's origins are not told apart.
+        reports:
+          type: integer
+        cases:
+          type: integer
+        with_outcome:
+          type: integer
+        accuracy:
+          anyOf:
+          - $ref: '#/components/schemas/Accuracy'
+          - type: 'null'
+        by_hypothesis:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Accuracy'
+          description: 'With two: sensitivity and specificity.'
+        agreement:
+          type:
+          - number
+          - 'null'
+          description: The share of the other origins that said the same.
+        echoes:
+          type: array
+          items:
+            type: string
+          description: The origins that it counts as one with.
+        worse:
+          type: boolean
+      required:
+      - accuracy
+      - agreement
+      - by_hypothesis
+      - cases
+      - echoes
+      - origin
+      - reports
+      - test
+      - with_outcome
+      - worse
+      additionalProperties: false
+    EchoPair:
+      type: object
+      properties:
+        origins:
+          type: array
+          items:
+            type: string
+        cases:
+          type: integer
+        agreed:
+          type: integer
+        wrong_together:
+          type: integer
+        expected:
+          type: number
+          description: If they were independent.
+      required:
+      - agreed
+      - cases
+      - expected
+      - origins
+      - wrong_together
+      additionalProperties: false
+    Echo:
+      type: object
+      properties:
+        test:
+          type: string
+        origins:
+          type: array
+          items:
+            type: string
+        reason:
+          type: string
+        pairs:
+          type: array
+          items:
+            $ref: '#/components/schemas/EchoPair'
+          description: The surest first.
+      required:
+      - origins
+      - pairs
+      - reason
+      - test
+      additionalProperties: false
     ProposalReport:
       type: object
       properties:
@@ -6262,6 +6699,7 @@ components:
           - plain
           - damped
           - network
+          - origins
         prior:
           $ref: '#/components/schemas/PriorDocument'
         notes:
@@ -6269,7 +6707,10 @@ components:
           items:
             type: string
         held_out:
-          $ref: '#/components/schemas/HeldOutScores'
+          anyOf:
+          - $ref: '#/components/schemas/HeldOutScores'
+          - type: 'null'
+          description: Null if no outcome could be spared.
         tests:
           type: array
           items:
@@ -6284,6 +6725,15 @@ components:
           additionalProperties:
             type: string
           description: Columns and tests, each with the reason.
+        sources:
+          type: array
+          items:
+            $ref: '#/components/schemas/Standing'
+          description: If the model is `origins`. At most 1,000.
+        echoes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Echo'
       required:
       - cases
       - held_out
@@ -6618,6 +7068,12 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/BinDocument'
+        cases:
+          type: string
+          description: 'With a row a report: each one''s place in `outcomes`.'
+        origins:
+          type: string
+          description: 'With `cases`: its place in the table''s `origins`, or -1.'
       required:
       - rows
       - values
@@ -6634,6 +7090,13 @@ components:
           $ref: '#/components/schemas/ColumnDocument'
         actions:
           $ref: '#/components/schemas/ColumnDocument'
+        segments:
+          $ref: '#/components/schemas/ColumnDocument'
+        origins:
+          type: array
+          description: If present, each test has a row a report.
+          items:
+            type: string
         tests:
           type: object
           additionalProperties:
@@ -6672,6 +7135,134 @@ components:
         reason:
           type: string
           description: Why. The trail keeps it, and it cannot be erased.
+      additionalProperties: false
+    SourceAlarm:
+      type: object
+      properties:
+        test:
+          type: string
+        origins:
+          type: array
+          items:
+            type: string
+          description: One, unless it is about echoes.
+        text:
+          type: string
+      required:
+      - origins
+      - test
+      - text
+      additionalProperties: false
+    Suspension:
+      type: object
+      properties:
+        source:
+          type:
+          - string
+          - 'null'
+        origin:
+          type:
+          - string
+          - 'null'
+        test:
+          type:
+          - string
+          - 'null'
+        name:
+          type: string
+        reason:
+          type: string
+        suspended_at:
+          type: string
+          format: date-time
+        suspended_by:
+          type: string
+      required:
+      - name
+      - origin
+      - reason
+      - source
+      - suspended_at
+      - suspended_by
+      - test
+      additionalProperties: false
+    Sources:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Standing'
+          description: Those with an alarm first. At most 1,000.
+        echoes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Echo'
+        alarms:
+          type: array
+          items:
+            $ref: '#/components/schemas/SourceAlarm'
+          description: What the published versions do not yet allow for.
+        unchecked:
+          type: array
+          items:
+            type: string
+          description: What could not be checked, and why.
+        policy:
+          type: string
+        policy_version:
+          type: integer
+        cases:
+          type: integer
+          description: Those read, newest first.
+        truncated:
+          type: boolean
+          description: Whether there were more than `limit`.
+        suspensions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Suspension'
+      required:
+      - alarms
+      - cases
+      - echoes
+      - items
+      - policy
+      - policy_version
+      - suspensions
+      - truncated
+      - unchecked
+      additionalProperties: false
+    SuspensionDocument:
+      type: object
+      properties:
+        reason:
+          type: string
+        source:
+          type: string
+        origin:
+          type: string
+          description: This covers relayed copies too.
+        test:
+          type: string
+      required:
+      - reason
+      additionalProperties: false
+    SuspensionPage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: '#/components/schemas/Suspension'
+        next:
+          type:
+          - string
+          - 'null'
+          description: Send it as `cursor`. Only null means that the list has ended.
+      required:
+      - items
+      - next
       additionalProperties: false
     FeedItem:
       type: object

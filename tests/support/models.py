@@ -3,9 +3,10 @@
 from deciban.schemas.policies import PolicySchema, build_policy
 from deciban.schemas.tests import TestSchema as DocumentSchema
 from deciban.schemas.tests import build_test
-from deciban.weighing.evidence import Evidence, Independent
+from deciban.weighing.evidence import Evidence, Named
 from deciban.weighing.observations import Report
 from deciban.weighing.rules import LATEST
+from deciban.weighing.tallies import Origins
 from tests.support.api import POLICY, PROVENANCE
 
 
@@ -21,7 +22,7 @@ def make_policy(**fields):
 def make_evidence(policy, tests, reports=(), rules=LATEST):
     """Each report is (test, result, origin), and may add an observed time, a sample and a value."""
     fitted = {test.key: rules.fit(test, policy) for test in tests}
-    named = Independent(origins=set(policy.independent_sources))
+    named = Named(origins=Origins(set(policy.independent_sources)))
     evidence = Evidence(policy, policy.prior, fitted, independent=named, rules=rules)
     for number, (test, result, origin, *time) in enumerate(reports, start=1):
         evidence.add(

@@ -9,10 +9,11 @@ from pytest import approx
 
 from deciban.learning.origins.identifying import NotIdentified
 from deciban.learning.origins.learn import learn_origins
-from deciban.learning.origins.model import Damping, EchoGroup, LearnedTest, Model
+from deciban.learning.origins.model import EchoGroup, LearnedTest, Model
 from deciban.learning.origins.ratings import UNKNOWN, Coded, Ratings
 from deciban.learning.origins.scoreboard import scoreboard
 from deciban.learning.origins.serving import log_posteriors
+from deciban.weighing.tests import Damping
 from tests.support.echoes import plant_echoes
 
 HYPOTHESES = ("bad", "good")

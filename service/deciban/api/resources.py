@@ -12,6 +12,7 @@ RESOURCES = (
     "evaluation",
     "learning",
     "proposals",
+    "sources",
     "audit",
     "keys",
     "webhooks",

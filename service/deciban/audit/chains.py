@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import NamedTuple
 
 from deciban.audit.replay import Replay, ReplayError
-from deciban.cases.case_entries import AnyCaseEntry, CaseEntry, Erased
+from deciban.cases.case_entries import AnyCaseEntry, CaseEntry, Erased, Reported
 from deciban.cases.chain import ENTRY_KINDS, AnyEntry
 from deciban.cases.configuration_entries import (
     KeyCreated,
     PolicyPublished,
     Published,
+    Suspended,
     TestPublished,
 )
 from deciban.cases.entries import FORMAT, SYSTEM, digest
@@ -78,6 +80,11 @@ class RecordedVersions:
         return build_policy(entry.name, version, entry.facts["document"])
 
 
+class _Placed(NamedTuple):
+    position: int
+    entry: Suspended
+
+
 class ChainChecker:
     """Takes the configuration's entries, then each case's, all in order of `seq`."""
 
@@ -88,6 +95,7 @@ class ChainChecker:
         self._on_case = on_case
         self._versions = RecordedVersions()
         self._actors = {SYSTEM: -1}
+        self._suspensions: dict[int, _Placed] = {}
         self._replay = Replay(self._versions)
         self._last: AnyEntry | None = None
         self._position = -1
@@ -115,13 +123,30 @@ class ChainChecker:
                 self._replay.check(entry)
             except ReplayError as error:
                 raise BadEntry(f"seq {entry.seq} of case {token}: {error}") from None
+            if isinstance(entry, Reported):
+                self._check_suspensions(entry, position)
         elif self.cases or token is not None or isinstance(entry, CaseEntry):
             raise BadEntry("it is out of place: the configuration's entries come first")
         elif isinstance(entry, KeyCreated):
             self._actors.setdefault(entry.facts["key"], position)
         elif isinstance(entry, Published):
             self._versions.add(entry)
+        elif isinstance(entry, Suspended):
+            self._suspensions[entry.seq] = _Placed(position, entry)
         self._last, self._position = entry, position
+
+    def _check_suspensions(self, entry: Reported, position: int) -> None:
+        for place, report in enumerate(entry.facts["reports"]):
+            if "suspension" not in report:
+                continue
+            made = self._suspensions.get(report["suspension"])
+            if not made or made.position > position:
+                raise BadEntry("it names a suspension that had not been made")
+            if entry.private:
+                names = entry.private["reports"][place]
+                source, origin = names["source"], names.get("origin", names["source"])
+                if not made.entry.covers(fold(report["test"]), fold(source), fold(origin)):
+                    raise BadEntry("it names a suspension that does not cover its report")
 
     def note_erasure(self, erasure: AnyEntry) -> None:
         """Of the chain in hand, by an entry that is proved to come later in the log."""

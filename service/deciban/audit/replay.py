@@ -151,6 +151,8 @@ class Replay:
         reports = entry.facts["reports"]
         spelt = entry.private["reports"] if entry.private else [None] * len(reports)
         sent = [self._submission(*pair) for pair in zip(reports, spelt, strict=True)]
+        for one, recorded in zip(sent, reports, strict=True):
+            one.suspension = recorded.get("suspension")  # `chains` checks it against its entry
         redone = self.case.report(sent, stamp, nameless=() if entry.private else reports)
         for one, made in zip(sent, redone.facts["reports"], strict=True):
             if made["status"] == "expired" or made["status"] == "retracted":

@@ -25,6 +25,8 @@ from deciban.cases.configuration_entries import (
     KeyRevoked,
     PolicyPublished,
     PolicyRetired,
+    Suspended,
+    SuspensionLifted,
     TestPublished,
     TestRetired,
     WebhookCreated,
@@ -120,6 +122,12 @@ def _fill(row: _Row, entry: AnyEntry) -> None:
         case PolicyPublished() | PolicyRetired():
             row.policy, row.policy_version = entry.name, entry.facts["version"]
             row.reason = _in_words(entry.facts)
+        case Suspended():
+            row.source, row.test = entry.unerased["source"], entry.unerased["test"]
+            row.origin = entry.unerased["origin"]
+            row.reason = f"{entry.facts['suspension']}: {entry.unerased['reason']}"
+        case SuspensionLifted():
+            row.reason = entry.facts["suspension"]
         case KeyCreated() | KeyRevoked():
             row.reason = entry.facts["key"]
         case (

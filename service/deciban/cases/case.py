@@ -4,7 +4,7 @@ The service calls these methods to make history, and replay calls them to check 
 valid input and do not fail, so a case is never left half changed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict, TypeVar, cast
 
@@ -39,7 +39,7 @@ from deciban.cases.stand_ins import StandIns, value_name
 from deciban.cases.times import Timestamp, format_time
 from deciban.cases.withdrawals import MOST_WITHDRAWALS, Withdrawal, covering
 from deciban.weighing.documents import PriorDocument, PriorNumbers
-from deciban.weighing.evidence import Ending, Evidence, Independent, Step
+from deciban.weighing.evidence import Ending, Evidence, Named, Step
 from deciban.weighing.flags import Flag
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Label, Observation, Report
@@ -67,24 +67,27 @@ class Ended(NamedTuple):
     seq: int
 
 
-class _Named(NamedTuple):
+class _ByName(NamedTuple):
     """What follows from a report's names, and so cannot be worked out once they are erased."""
 
     independent_source: bool = False
     independent_origin: bool = False
     withdrawal: Withdrawal | None = None
+    origin_name: str | None = None
 
 
-_UNREMARKABLE = _Named()
+_UNREMARKABLE = _ByName()
 
 
-def independent_among(reports: Iterable[KeptReport], policy: Policy) -> Independent:
-    found, listed = Independent(), policy.independent_sources
-    for report in reports if listed else ():
+def named_among(reports: Iterable[KeptReport], policy: Policy, tests: Mapping[str, Test]) -> Named:
+    found, listed = Named(), policy.independent_sources
+    for report in reports:
         if report.source_number and report.source in listed:
-            found.sources.add(report.source_number)
+            found.independent_sources.add(report.source_number)
         if report.origin in listed:
-            found.origins.add(report.origin_number)
+            found.origins.independent.add(report.origin_number)
+        if report.test in tests and tests[report.test].names(report.origin):
+            found.origins.names[report.origin_number] = report.origin
     return found
 
 
@@ -212,18 +215,21 @@ class Case:
         nameless: ReweighedFacts | None = None,
     ) -> Reweighed:
         """Move to other versions. `live` has every report that is neither retracted nor expired."""
-        named = independent_among(live, policy)
+        named = named_among(live, policy, tests)
         if nameless:
-            named = Independent(
-                {*nameless["independent"]}, {*nameless.get("independent_origins", ())}
-            )
-        prior = prior_for(policy, self.segment, self.own_prior)
-        facts: ReweighedFacts = {"tests": {}, "independent": _numbers(named.sources)}
-        if named.origins and rules.has_levels:
-            facts["independent_origins"] = _numbers(named.origins)
+            names = nameless.get("origin_names", {})
+            named = Named({*nameless["independent"]})
+            named.origins.independent.update(nameless.get("independent_origins", ()))
+            named.origins.names.update({int(number): name for number, name in names.items()})
+        prior, origins = prior_for(policy, self.segment, self.own_prior), named.origins
+        facts: ReweighedFacts = {"tests": {}, "independent": _numbers(named.independent_sources)}
+        if origins.independent and rules.has_levels:
+            facts["independent_origins"] = _numbers(origins.independent)
         else:
-            named.origins.clear()
-        self.evidence = Evidence(policy, prior, tests, independent=named, rules=rules)
+            origins.independent.clear()
+        if origins.names:
+            facts["origin_names"] = {str(n): origins.names[n] for n in _numbers(origins.names)}
+        self.evidence = Evidence(policy, prior, tests, named=named, rules=rules)
         self._restate(live, live)
         facts["tests"] = self._versions()
         return self._write(Reweighed(facts, {"reason": reason}), stamp)
@@ -268,21 +274,29 @@ class Case:
         sample = (one.sample, one.value) if self.evidence.rules.has_levels else None
         return one.test, one.result, one.origin, sample
 
-    def _by_names(self, sent: Submission) -> _Named:
+    def _by_names(self, sent: Submission) -> _ByName:
         listed = self.evidence.policy.independent_sources
-        if not (listed or self.withdrawals):
+        if not (listed or self.withdrawals or sent.test.weighs_origins):
             return _UNREMARKABLE
-        return _Named(
-            sent.source in listed, sent.origin in listed, covering(self.withdrawals, sent)
+        return _ByName(
+            sent.source in listed,
+            sent.origin in listed,
+            covering(self.withdrawals, sent) if self.withdrawals else None,
+            sent.origin if sent.test.names(sent.origin) else None,
         )
 
-    def _by_record(self, recorded: RecordedReport) -> _Named:
+    def _by_record(self, recorded: RecordedReport) -> _ByName:
         copied = [flag["related"] for flag in recorded["flags"] if flag["kind"] == "withdrawn"]
         withdrawal = next((one for one in self.withdrawals if one.number in copied), None)
-        return _Named("independent" in recorded, "independent_origin" in recorded, withdrawal)
+        return _ByName(
+            "independent" in recorded,
+            "independent_origin" in recorded,
+            withdrawal,
+            recorded.get("origin_name"),
+        )
 
     def _add(
-        self, sent: Submission, named: _Named, private: PrivateReport, now: int
+        self, sent: Submission, named: _ByName, private: PrivateReport, now: int
     ) -> RecordedReport:
         test, evidence, stand_ins = sent.test, self.evidence, self.stand_ins
         self.reports = number = self.reports + 1
@@ -296,21 +310,27 @@ class Case:
             report.value = optional["value"] = stand_ins.values.setdefault(value, number)
         if named.independent_source:
             optional["independent"] = True
-            evidence.independent.sources.update([source] if source else [])
+            evidence.named.independent_sources.update([source] if source else [])
         if named.independent_origin and evidence.rules.has_levels:
             optional["independent_origin"] = True
-            evidence.independent.origins.add(origin)
+            evidence.named.origins.independent.add(origin)
         if sent.observed_at is not None:
             optional["observed_at"] = format_time(sent.observed_at)
-        if named.withdrawal:
+        if named.origin_name:
+            optional["origin_name"] = evidence.named.origins.names[origin] = named.origin_name
+        barred = [Flag("withdrawn", named.withdrawal)] if named.withdrawal else []
+        if sent.suspension:
+            optional["suspension"] = sent.suspension
+            barred.append(Flag("suspended", report))
+        if barred:
             evidence.tests[test.key] = test
-            ratio = test.results[sent.result].likelihood_ratio(evidence.prior.vector)
-            step = Step("retracted", ratio, 1.0, [Flag("withdrawn", named.withdrawal)])
+            result = test.result_from(named.origin_name, sent.result)
+            step = Step("retracted", result.likelihood_ratio(evidence.prior.vector), 1.0, barred)
         else:
             step = evidence.add(test, report, now)
         if step.flags:
             private["related"] = [flag.related.id for flag in step.flags]
-        if test.needs_time or named.withdrawal:
+        if test.needs_time or barred:
             self._tidy()
         return {
             "number": number,
@@ -353,8 +373,8 @@ class Case:
         """After observations may have gone: drop what only they needed."""
         evidence, stand_ins = self.evidence, self.stand_ins
         stand_ins.keep_only(evidence.all_observations(), evidence.rules.has_levels)
-        evidence.independent.sources.intersection_update(stand_ins.sources.values())
-        evidence.independent.origins.intersection_update(stand_ins.origins.values())
+        evidence.named.independent_sources.intersection_update(stand_ins.sources.values())
+        evidence.named.origins.independent.intersection_update(stand_ins.origins.values())
 
     def _versions(self) -> dict[str, int]:
         return {test.name: test.version for test in self.evidence.tests.values()}

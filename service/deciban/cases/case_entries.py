@@ -64,6 +64,10 @@ class OptionalFacts(TypedDict, total=False):
     value: int
     independent: bool
     independent_origin: bool
+    origin_name: str
+    """Only if the test names it, which has made it public already."""
+    suspension: int
+    """The `seq` of the entry that made it."""
     observed_at: Timestamp
 
 
@@ -139,6 +143,8 @@ class ReweighedFacts(TypedDict):
     tests: dict[str, int]
     independent: list[int]
     independent_origins: NotRequired[list[int]]
+    origin_names: NotRequired[dict[str, str]]
+    """By stand-in, those that a test names."""
 
 
 class Reweighed(CaseEntry[ReweighedFacts, Reason]):

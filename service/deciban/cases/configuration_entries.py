@@ -4,6 +4,7 @@ from typing import Literal, TypedDict, TypeVar, get_args
 
 from deciban.cases.entries import Entry, Private
 from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
+from deciban.weighing.names import fold
 
 Role = Literal["auditor", "reporter", "reviewer", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -131,7 +132,46 @@ class ErasureLifted(Entry[ErasureFacts, Private]):
     kind = "erasure_lifted"
 
 
+class SuspensionFacts(TypedDict):
+    suspension: str
+
+
+class Scope(TypedDict):
+    """A report must match all that are not None."""
+
+    source: str | None
+    origin: str | None
+    test: str | None
+
+
+class SuspensionPrivate(Private, Scope):
+    reason: str
+
+
+class Suspended(Entry[SuspensionFacts, SuspensionPrivate]):
+    kind = "suspended"
+
+    def covers(self, test: str, source: str, origin: str) -> bool:
+        """These names are folded."""
+        scope = self.unerased
+        pairs = (scope["origin"], origin), (scope["source"], source), (scope["test"], test)
+        return all(wanted is None or fold(wanted) == name for wanted, name in pairs)
+
+
+class SuspensionLifted(Entry[SuspensionFacts, Private]):
+    kind = "suspension_lifted"
+
+
 WebhookEntry = WebhookCreated | WebhookDeleted | WebhookDisabled | WebhookEnabled | WebhookRotated
 Published = TestPublished | PolicyPublished
 Retired = TestRetired | PolicyRetired
-ConfigurationEntry = Published | Retired | KeyCreated | KeyRevoked | WebhookEntry | ErasureLifted
+ConfigurationEntry = (
+    Published
+    | Retired
+    | KeyCreated
+    | KeyRevoked
+    | WebhookEntry
+    | ErasureLifted
+    | Suspended
+    | SuspensionLifted
+)

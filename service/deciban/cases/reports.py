@@ -23,6 +23,7 @@ class Submission:
         "result",
         "sample",
         "source",
+        "suspension",
         "test",
         "value",
     )
@@ -35,6 +36,7 @@ class Submission:
         self.source = fold(private["source"])
         self.origin = fold(private["origin"]) if "origin" in private else self.source
         self.sample = fold(private["sample"]) if "sample" in private else None
+        self.suspension: int | None = None
 
 
 @dataclass(slots=True)

@@ -16,6 +16,7 @@ COMMANDS = {
     "explain": "cases:explain",
     "import": "importing:import_table",
     "learn": "learn:learn",
+    "sources": "sources:sources",
     "keys": "keys:keys",
     "audit": "audit:audit",
     "backup": "backup:backup",

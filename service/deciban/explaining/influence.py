@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 from deciban.explaining.steps import steps
 from deciban.weighing.assessment import held_action
@@ -20,9 +20,11 @@ class Influence(TypedDict):
     result: str
     copies: int
     likelihood_ratio: float
+    origin: NotRequired[Annotated[str, "If the test gives it an accuracy of its own."]]
+    usual_ratio: NotRequired[Annotated[float, "With `origin`: the ratio of any other origin."]]
     counted_ratio: Annotated[float, "What is left of it after discounting."]
     decibans: Annotated[float, "Of `counted_ratio`."]
-    discounted_as: Annotated[str | None, "A kind of flag."]
+    discounted_as: Annotated[str | None, "A kind of flag, or `damped`."]
     probability_without: float
     action_without: str
 
@@ -53,15 +55,21 @@ def _of(
         # serves all.
         origin, sample = observation.origin, (observation.origin, observation.sample)
         place = sample if per_sample[sample] > 1 else origin if per_origin[origin] > 1 else None
-        alike = observation.result, place, origin in evidence.independent.origins
+        name = tally.origins.names.get(origin, "")
+        alike = (
+            observation.result,
+            place,
+            origin in tally.origins.independent,
+            test.names(name) and name,
+        )
         if alike not in weighed:
             weighed[alike] = evidence.supposing(test, [o for o in known if o is not observation])
         return weighed[alike]
 
     for index, observation in enumerate(tally.observations):
-        result, other = test.results[observation.result], without(observation)
+        result, other = tally.result_of(observation), without(observation)
         log_ratio = moves[observation]
-        yield {
+        influence: Influence = {
             "report": observation.id if observation.number else None,
             "test": test.name,
             "result": result.name,
@@ -73,12 +81,20 @@ def _of(
             "probability_without": expit(other.log_odds),
             "action_without": action_of(evidence, other),
         }
+        if result is not (usual := test.results[observation.result]):
+            influence["origin"] = tally.origins.names[observation.origin]
+            influence["usual_ratio"] = usual.likelihood_ratio(prior)
+        yield influence
 
 
 def _discount(weighing: Weighing, tally: Tally, index: int) -> str | None:
     weight = tally.weights[index]
     if weight.direction and weighing.share(tally, index) < 1:
+        if not tally.shares[index] and tally.echo_group(tally.observations[index]) is not None:
+            return "echo"
+        if tally.shares[index] and tally.test.damping:
+            return "damped"
         return "repeat" if tally.shares[index] < 1 else "shared_cause"
     if tally.test.key in weighing.learned:
         return "learned" if len(weighing.learned) > 1 else None
-    return None if weight is tally.test.results[weight.name].weight else "conditional"
+    return None if weight is tally.result_of(tally.observations[index]).weight else "conditional"

@@ -1,12 +1,13 @@
 """A case in plain sentences: the prior, what moved it, what was not counted, and the action."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import log
 
 from deciban.explaining.frequencies import Frequencies
 from deciban.explaining.influence import Influence
 from deciban.explaining.next_tests import NextTest
 from deciban.explaining.steps import Step, steps
-from deciban.explaining.wording import joined, movement, percent, question
+from deciban.explaining.wording import factor, joined, movement, percent, question
 from deciban.weighing.assessment import Assessment
 from deciban.weighing.deciding import expected_costs
 from deciban.weighing.evidence import Evidence
@@ -15,6 +16,8 @@ from deciban.weighing.tallies import Tally
 
 _DISCOUNTS = {
     "repeat": "Counted less or not at all, as a repeat of the same test: {}.",
+    "echo": "Counted once, where origins echo one another: {}.",
+    "damped": "Counted less than in full, because its origins tend to be wrong together: {}.",
     "shared_cause": "Counted less or not at all, because related tests can fail together: {}.",
     "conditional": "Weighed in the light of another finding that it depends on: {}.",
     "learned": "Weighed together, by a model learned from past outcomes: {}.",
@@ -34,6 +37,7 @@ def narrate(
         [
             *_prior(evidence, subject),
             *_movers(evidence, subject),
+            *_own_records(influences),
             *_not_counted(evidence.weighing.tallies.values(), assessment, influences),
         ],
         [*_posterior(evidence, assessment, frequencies, subject)],
@@ -76,6 +80,25 @@ def _movers(evidence: Evidence, subject: int) -> Iterator[str]:
     yield f"What moved it most was '{top.test}' being '{top.result}', which {effect(top)}."
     if other := next((s for s in others if (s.after > s.before) != (top.after > top.before)), None):
         yield f"Against that, '{other.test}' being '{other.result}' {effect(other)}."
+
+
+def _own_records(influences: Sequence[Influence]) -> Iterator[str]:
+    """It names the origin whose own accuracy mattered most."""
+    gaps = {
+        place: abs(log(one["likelihood_ratio"] / one["usual_ratio"]))
+        for place, one in enumerate(influences)
+        if "usual_ratio" in one and one["discounted_as"] != "echo"
+    }
+    if not gaps:
+        return
+    one = influences[max(gaps, key=gaps.__getitem__)]
+    if len(gaps) > 1:
+        yield f"{len(gaps):,} reports were weighed by their origins' own records."
+    if max(gaps.values()) > log(1.1):
+        yield (
+            f"By the record of '{one['origin']}', {_finding(one)} has a ratio of "
+            f"{factor(one['likelihood_ratio'])}, and not the usual {factor(one['usual_ratio'])}."
+        )
 
 
 def _is_a_vote(tally: Tally) -> bool:

@@ -70,7 +70,7 @@ def _appraise(evidence: Evidence, test: Test) -> NextTest:
     actions = [action_of(evidence, supposed) for supposed in weighings]
     informed = bool(known and tally and any(total.direction for total in tally.totals))
     # While origins disagree, one more tips the balance even if it would otherwise only repeat.
-    unanimous = test.repeat_overlap == 1 and not (tally and tally.in_conflict)
+    unanimous = test.repeat_overlap == 1 and not (test.damping or (tally and tally.in_conflict))
     repeats = informed and (unanimous or test.latest_wins)
     current = action_of(evidence, weighing)
 

@@ -1,6 +1,7 @@
 """The way from prior to posterior, an observation at a time, for drawing as a waterfall."""
 
 from dataclasses import dataclass
+from math import fsum
 
 from deciban.weighing.evidence import Evidence
 from deciban.weighing.observations import Observation
@@ -18,7 +19,7 @@ class Step:
     before: float
     after: float
     in_full: float
-    """Where it would have ended, had each of its reports counted at the test's plain ratio."""
+    """Where it would have ended, had each of its reports counted at its plain ratio."""
 
 
 def steps(evidence: Evidence, subject: int) -> list[Step]:
@@ -26,7 +27,9 @@ def steps(evidence: Evidence, subject: int) -> list[Step]:
     weighing, joint, prior = evidence.weighing, evidence.policy.joint, evidence.prior.vector
 
     def kept(tally: Tally, index: int) -> Vector:
-        return scale(tally.weights[index].vector, weighing.share(tally, index))
+        share = weighing.share(tally, index)
+        own = scale(tally.weights[index].vector, share)
+        return add([own, scale(tally.capped, share / fsum(tally.shares))]) if tally.capped else own
 
     def lightness(member: tuple[Tally, int]) -> tuple[float, int]:
         moved = log_odds_of(add([prior, kept(*member)]), subject) - log_odds_of(prior, subject)
@@ -44,7 +47,8 @@ def steps(evidence: Evidence, subject: int) -> list[Step]:
             learned[key] = observation.result
             parts += [scale(result.weight.vector, -1), scale(together, -1)]
             parts.append(together := joint.weigh(learned))
-        ends = so_far, add(parts), add([so_far, scale(result.weight.vector, observation.reports)])
+        each = tally.result_of(observation).weight.vector
+        ends = so_far, add(parts), add([so_far, scale(each, observation.reports)])
         before, after, in_full = (log_odds_of(end, subject) for end in ends)
         found.append(Step(observation, tally.test.name, result.name, before, after, in_full))
         so_far = ends[1]

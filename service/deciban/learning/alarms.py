@@ -12,21 +12,26 @@ MOST_OF_A_KIND = 5
 
 
 def alarms(
+    of_sources: list[str],
     labelling: Labelling,
     reliability: Sequence[ReliabilityBand],
     tests: Sequence[CheckedTest],
     pairs: Sequence[OverlappingPair],
     result_rates: Sequence[SourceRates],
 ) -> list[str]:
-    """Each test or source gets one sentence: when one rate is too high, another is too low."""
+    """Sources come first, since one bad source also throws off its test and the probabilities.
+
+    Each test or source gets one sentence: when one rate is too high, another is too low.
+    """
     ratios = [_test(test) for test in tests if test["alarm"]]
     rates = [_rate(row) for row in result_rates if row["alarm"]]
     return [
+        *_first(of_sources, "Other alarms about sources: {}. The scoreboard lists them."),
+        *_first(rates, "Other result rates that are off: {}. So many at once point to the prior."),
         *filter(None, [labelling["lopsided"]]),
         *(_band(band) for band in reliability if band["alarm"]),
         *_first(ratios, "Other tests whose ratios are off: {}."),
         *_first([_pair(pair) for pair in pairs], "Other pairs that are wrong together: {}."),
-        *_first(rates, "Other result rates that are off: {}. So many at once point to the prior."),
     ]
 
 

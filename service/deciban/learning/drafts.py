@@ -1,20 +1,27 @@
 """What is learned, written as the documents of tests and policies."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from deciban.learning.chance import share_interval
 from deciban.learning.history import History
-from deciban.weighing.documents import Accuracy, PriorDocument, TestDocument, ThresholdDocument
+from deciban.weighing.documents import (
+    Accuracy,
+    PriorDocument,
+    TestDocument,
+    ThresholdDocument,
+    results_stated,
+)
+from deciban.weighing.joint import Array
 from deciban.weighing.names import fold
 from deciban.weighing.odds import expit, logit
 
-ModelKind = Literal["plain", "damped", "network"]
+ModelKind = Literal["plain", "damped", "network", "origins"]
 
-_LEARNED = "Learned from"
+LEARNED = "Learned from"
 
 
 @dataclass(frozen=True)
@@ -24,57 +31,65 @@ class StartingActions:
     in_words: str
 
 
-def draft_test(
-    history: History, test: int, origin: str, before: Mapping[str, object]
-) -> dict[str, object]:
-    """The test as it was `before`, with its accuracy from the history. It is not yet checked."""
-    counts = history.counts[test]
+def counted_accuracy(history: History, test: int) -> Accuracy:
+    counts, results = history.counts[test], history.results[test]
     # Counts must cover every hypothesis, and a sparse table may not.
-    form, table = (
-        ("counts", counts) if counts.any(0).all() else ("likelihoods", history.rates[test])
-    )
-    rows = dict(zip(history.results[test], table.tolist(), strict=True))
+    table = counts if counts.any(0).all() else history.rates[test]
+    rows = [dict(zip(history.hypotheses, row, strict=True)) for row in table.tolist()]
+    by_result = dict(zip(results, rows, strict=True))
+    return {"counts": by_result} if table is counts else {"likelihoods": by_result}
+
+
+def draft_test(
+    accuracy: Accuracy, hypotheses: Sequence[str], basis: str, before: TestDocument | None
+) -> TestDocument:
+    """The test as it was `before`, with this accuracy. It is not yet checked."""
+    replaced = {*Accuracy.__annotations__, "detects"}
+    if before and is_learned(before["provenance"]["reference"]):
+        replaced |= {"origins", "damping"}
+    draft = {field: value for field, value in (before or {}).items() if field not in replaced}
+    draft |= {"provenance": {"reference": f"{LEARNED} {basis}"}, "hypotheses": list(hypotheses)}
     # A result that no case had must still be accepted, and weighs nothing.
-    nothing = [0 if form == "counts" else 1e-6] * len(history.hypotheses)
-    seen = set(map(fold, rows))
-    rows |= {name: nothing for name in _results_of(before) if fold(name) not in seen}
-    return {
-        **{
-            field: value
-            for field, value in before.items()
-            if field not in (*Accuracy.__annotations__, "detects")
-        },
-        "provenance": {"reference": f"{_LEARNED} {counts.sum():,} cases in {origin}"},
-        "hypotheses": list(history.hypotheses),
-        form: {name: dict(zip(history.hypotheses, row, strict=True)) for name, row in rows.items()},
-    }
+    seen = set(map(fold, results_stated(accuracy)))
+    unseen = [name for name in results_stated(before or Accuracy()) if fold(name) not in seen]
+    if "counts" in accuracy:
+        nothing = {name: dict.fromkeys(hypotheses, 0) for name in unseen}
+        accuracy = {"counts": accuracy["counts"] | nothing}
+    elif "likelihoods" in accuracy:
+        rare = {name: dict.fromkeys(hypotheses, 1e-6) for name in unseen}
+        accuracy = {"likelihoods": accuracy["likelihoods"] | rare}
+    return cast(TestDocument, draft | dict(accuracy))
 
 
-def _results_of(test: Mapping[str, Any]) -> Iterable[str]:
-    if "sensitivity" in test:
-        return "positive", "negative"
-    return test.get("ratios") or test.get("counts") or test.get("likelihoods") or ()
+def is_learned(reference: str) -> bool:
+    return reference.startswith(LEARNED)
 
 
 def is_anothers(shared: TestDocument, listed: bool) -> bool:
     """Whether 1.0 learned it for another policy. Its bins and results would suit only that one."""
-    return shared["provenance"]["reference"].startswith(_LEARNED) and not listed
+    return is_learned(shared["provenance"]["reference"]) and not listed
 
 
-def draft_prior(history: History, origin: str, stated: float | None) -> PriorDocument:
-    """A `stated` prior is the first hypothesis's. The others share the rest as in the history."""
-    shares = history.prior
-    prior: PriorDocument
-    if stated is None:
-        prior = {"basis": f"{history.totals[0]:,} of {len(history):,} cases in {origin}"}
-        if history.totals.all():
-            prior["low"], prior["high"] = share_interval(int(history.totals[0]), len(history))
-    else:
-        prior = {"basis": f"Stated when learning from {origin}"}
-        shares = np.append(stated, (1 - stated) * shares[1:] / shares[1:].sum())
+def counted_prior(history: History, origin: str) -> PriorDocument:
+    basis = f"{history.totals[0]:,} of {len(history):,} cases in {origin}"
+    prior = prior_of(history.hypotheses, history.prior, basis)
+    if history.totals.all():
+        prior["low"], prior["high"] = share_interval(int(history.totals[0]), len(history))
+    return prior
+
+
+def stated_prior(
+    hypotheses: Sequence[str], shares: Array, first: float, origin: str
+) -> PriorDocument:
+    """The other hypotheses share the rest as they did among the cases."""
+    shares = np.append(first, (1 - first) * shares[1:] / shares[1:].sum())
+    return prior_of(hypotheses, shares, f"Stated when learning from {origin}")
+
+
+def prior_of(hypotheses: Sequence[str], shares: Array, basis: str) -> PriorDocument:
     if len(shares) == 2:
-        return {"probability": float(shares[0]), **prior}
-    return {"probabilities": dict(zip(history.hypotheses, shares.tolist(), strict=True)), **prior}
+        return {"probability": float(shares[0]), "basis": basis}
+    return {"probabilities": dict(zip(hypotheses, shares.tolist(), strict=True)), "basis": basis}
 
 
 def starting_actions(

@@ -89,7 +89,9 @@ class ResultRates:
         for (key, source), (whole, recent) in self._windows.items():
             overall, lately = whole.base_rates(), recent.base_rates()
             results: dict[str, ResultRate] = {}
-            for result in predictable[key]:
+            for usual in predictable[key]:
+                own = tests[key].result_from(source, usual.weight.name)
+                result = own if own.rates else usual
                 predicted, observed, surprise = whole.compare(result, overall)
                 _, recently, recent_surprise = recent.compare(result, lately)
                 results[result.name] = {
@@ -112,6 +114,10 @@ class ResultRates:
             key=lambda row: (not row["alarm"], -row["cases"], row["test"], row["source"] or "")
         )
         return rows[:MOST_ROWS]
+
+
+def has_rates(test: Test) -> bool:
+    return bool(_with_rates(test))
 
 
 def _with_rates(test: Test) -> list[Result]:

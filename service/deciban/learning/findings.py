@@ -11,15 +11,24 @@ from deciban.weighing.tests import Test
 from deciban.weighing.weigh import Weighing, given_for
 
 
-def findings_of(weighing: Weighing, with_conditional: bool = True) -> dict[str, str]:
-    """Each test's leading result, which is the one that a joint model weighs."""
+def findings_of(weighing: Weighing, as_declared: bool = False) -> dict[str, str]:
+    """Each test's first result. The strongest of several would overstate how often it fires.
+
+    `as_declared` leaves out those that a `given` or an origin's own accuracy weighs.
+    """
     findings = {}
     for key, tally in weighing.tallies.items():
-        result = tally.lead.name
-        if tally.test.results[result].stated and (
-            with_conditional or not given_for(tally.test, result, weighing.tallies)
-        ):
-            findings[key] = result
+        for one in tally.observations:
+            result = tally.test.results[one.result]
+            if result.stated and not (
+                as_declared
+                and (
+                    tally.result_of(one) is not result
+                    or given_for(tally.test, one.result, weighing.tallies)
+                )
+            ):
+                findings[key] = one.result
+                break
     return findings
 
 

@@ -6,3 +6,6 @@ CELLS = 10_000_000
 TESTS = 500
 FINDINGS = 4_000
 """All the results of all the tests."""
+REPORTS = 2_000_000
+"""Where origins are told apart."""
+ORIGINS = 100_000

@@ -7,7 +7,6 @@ import numpy as np
 from marshmallow import ValidationError, fields, validates_schema
 
 from deciban.learning import limits as learning_limits
-from deciban.learning.history import UNSEEN, History
 from deciban.schemas import limits, policies
 from deciban.schemas.configuration import by_name, version_number, why
 from deciban.schemas.fields import (
@@ -24,13 +23,13 @@ from deciban.schemas.fields import (
     probability,
 )
 from deciban.schemas.policies import PolicySchema
-from deciban.schemas.problems import fault
+from deciban.schemas.problems import Path, fault
 from deciban.schemas.requests import Request, check_names
 from deciban.schemas.tests import BinSchema, TestName, TestSchema
 from deciban.weighing.documents import BinDocument, PolicyDocument, Row, TestDocument
 from deciban.weighing.joint import Array
 
-_PLACES = re.compile(r"(?:-1|[0-9]{1,3}+)(?: (?:-1|[0-9]{1,3}+))*+")
+_PLACES = re.compile(r"(?:-1|[0-9]{1,6}+)(?: (?:-1|[0-9]{1,6}+))*+")
 
 
 class ColumnDocument(TypedDict):
@@ -40,12 +39,16 @@ class ColumnDocument(TypedDict):
 
 class TestColumnDocument(ColumnDocument):
     bins: NotRequired[list[BinDocument]]
+    cases: NotRequired[str]
+    origins: NotRequired[str]
 
 
 class TableDocument(TypedDict):
     name: str
     outcomes: ColumnDocument
     actions: NotRequired[ColumnDocument]
+    segments: NotRequired[ColumnDocument]
+    origins: NotRequired[list[str]]
     tests: dict[str, TestColumnDocument]
     left_out: NotRequired[dict[str, str]]
 
@@ -54,7 +57,7 @@ class TableDocument(TypedDict):
 class ColumnSchema(Strict):
     """A column of a table, spelt compactly."""
 
-    values = names(limits.RESULTS, 1, required=True)
+    values = names(limits.RESULTS, 0, required=True)
     rows = fields.String(
         required=True,
         metadata=about("Each row's place in `values`, from 0, or -1 if it is blank.", "0 1 -1 0"),
@@ -62,39 +65,75 @@ class ColumnSchema(Strict):
 
     @validates_schema
     def check(self, column: ColumnDocument, **_: Any) -> None:
-        if column["rows"].count(" ") >= learning_limits.CASES:
-            raise fault(["rows"], f"Send at most {learning_limits.CASES:,} rows.")
-        if not _PLACES.fullmatch(column["rows"]) or codes_of(column).max() >= len(column["values"]):
-            raise fault(["rows"], "Send places in `values`, or -1, with one space between them.")
+        most = learning_limits.REPORTS if "cases" in column else learning_limits.CASES
+        if column["rows"].count(" ") >= most:
+            raise fault(["rows"], f"Send at most {most:,} rows.")
+        _check_places(["rows"], column["rows"], "`values`, or -1", range(-1, len(column["values"])))
 
 
 @loads(TestColumnDocument)
 class TestColumnSchema(ColumnSchema):
     bins = Many(fields.Nested(BinSchema), limits.RESULTS)
+    cases = fields.String(metadata=about("With a row a report: each one's place in `outcomes`."))
+    origins = fields.String(
+        metadata=about("With `cases`: its place in the table's `origins`, or -1.")
+    )
 
 
 @loads(TableDocument)
 class TableSchema(Strict):
-    """Labelled history, as `deciban learn` sends it. It is deleted once it is fitted."""
+    """History, as `deciban learn` sends it. It is deleted once it is fitted."""
 
     name = Name(required=True, metadata=about("For the tests' provenance.", "orders-2026.csv"))
     outcomes = fields.Nested(ColumnSchema, required=True)
     actions = fields.Nested(ColumnSchema)
+    segments = fields.Nested(ColumnSchema)
+    origins = names(
+        learning_limits.ORIGINS, 0, metadata=about("If present, each test has a row a report.")
+    )
     tests = ByName(fields.Nested(TestColumnSchema), learning_limits.TESTS, required=True)
     left_out = ByName(Text(), 20_000, 0, metadata=about("Why other columns are missing."))
 
     @validates_schema
     def check(self, table: TableDocument, **_: Any) -> None:
         rows = table["outcomes"]["rows"].count(" ") + 1
-        columns = {("tests", name): column for name, column in table["tests"].items()}
-        for path, column in [*columns.items(), (("actions",), table.get("actions"))]:
+        tests = table["tests"]
+        by_case: dict[tuple[str, ...], ColumnDocument | None] = {
+            ("actions",): table.get("actions"),
+            ("segments",): table.get("segments"),
+        }
+        for name, test in tests.items():
+            if "origins" in table:
+                _check_reports(["tests", name], test, rows, len(table["origins"]))
+            else:
+                by_case["tests", name] = test
+        for path, column in by_case.items():
             if column and column["rows"].count(" ") + 1 != rows:
                 raise fault([*path, "rows"], f"Send {rows:,} rows, as `outcomes` has.")
-        if rows * len(columns) > learning_limits.CELLS:
-            raise ValidationError(f"Send at most {learning_limits.CELLS:,} cells.")
+        most = learning_limits.REPORTS if "origins" in table else learning_limits.CELLS
+        if sum(test["rows"].count(" ") + 1 for test in tests.values()) > most:
+            raise ValidationError(f"Send at most {most:,} cells.")
+        if rows * len(tests) > learning_limits.CELLS:
+            raise ValidationError(f"Send at most {learning_limits.CELLS:,} cases times tests.")
         if len(table["outcomes"]["values"]) > limits.HYPOTHESES:
             raise fault(["outcomes", "values"], f"Send at most {limits.HYPOTHESES} outcomes.")
         check_names(["tests"], TestName, table["tests"])
+
+
+def _check_reports(path: Path, test: TestColumnDocument, cases: int, origins: int) -> None:
+    for field, places, among, allowed in (
+        ("cases", test.get("cases", ""), "`outcomes`", range(cases)),
+        ("origins", test.get("origins", ""), "`origins`, or -1", range(-1, origins)),
+    ):
+        if places.count(" ") != test["rows"].count(" "):
+            raise fault([*path, field], "Send as many places as `rows` has.")
+        _check_places([*path, field], places, among, allowed)
+
+
+def _check_places(path: Path, places: str, among: str, allowed: range) -> None:
+    codes = places_in(places) if _PLACES.fullmatch(places) else None
+    if codes is None or codes.min() < allowed.start or codes.max() >= allowed.stop:
+        raise fault(path, f"Send places in {among}, with one space between them.")
 
 
 class Period(Request):
@@ -151,17 +190,5 @@ class BacktestRequest(CalibrationQuery):
         check_names(["tests"], TestName, self.tests or ())
 
 
-def codes_of(column: ColumnDocument) -> Array:
-    return np.fromstring(column["rows"], np.int16, sep=" ")
-
-
-def build_history(table: TableDocument, hypotheses: list[str], outcome_of: list[int]) -> History:
-    """Every row, with UNSEEN for a blank outcome. `outcome_of` places each among `hypotheses`."""
-    tests = table["tests"]
-    return History(
-        hypotheses,
-        list(tests),
-        [column["values"] for column in tests.values()],
-        np.column_stack([codes_of(column) for column in tests.values()]),
-        np.array([*outcome_of, UNSEEN])[codes_of(table["outcomes"])],
-    )
+def places_in(text: str) -> Array:
+    return np.fromstring(text, np.int32, sep=" ")

@@ -33,12 +33,15 @@ from deciban.weighing import accuracy
 from deciban.weighing.documents import (
     Accuracy,
     BinDocument,
+    DampingDocument,
+    EchoDocument,
     GivenDocument,
     ProvenanceDocument,
     TestDocument,
+    results_stated,
 )
 from deciban.weighing.names import fold, in_order, listed
-from deciban.weighing.tests import INCONCLUSIVE, YES_NO, Bin, Given, Result, Test
+from deciban.weighing.tests import INCONCLUSIVE, YES_NO, Bin, Damping, Given, Result, Test
 
 _FORMS = ("sensitivity", "ratios", "counts", "likelihoods")
 
@@ -82,12 +85,10 @@ class BinSchema(Strict):
     below = Number(metadata=about("Exclusive. The last bin has none."))
 
 
-@loads(TestDocument)
-class TestSchema(VersionSchema):
-    """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
+@loads(Accuracy)
+class AccuracySchema(Strict):
+    """In exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
 
-    provenance = fields.Nested(ProvenanceSchema, required=True)
-    hypotheses = names(limits.HYPOTHESES, 2, load_default=lambda: list(YES_NO))
     sensitivity = probability()
     specificity = probability()
     ratios = ByName(_ratio(), limits.RESULTS, metadata=about("By result."))
@@ -96,6 +97,34 @@ class TestSchema(VersionSchema):
     )
     counts = _table(Whole(0, 10**12), 2, metadata=about("By result, then hypothesis."))
     likelihoods = _table(probability(), metadata=about("By result, then hypothesis."))
+
+
+@loads(EchoDocument)
+class EchoSchema(Strict):
+    origins = names(limits.ORIGINS, 2, required=True)
+    reason = Text(required=True)
+
+
+@loads(DampingDocument)
+class DampingSchema(Strict):
+    """The sum of n origins is multiplied by scale / (1 + overlap * (n - 1)). Learning writes it."""
+
+    scale = Number(required=True, validate=within(0.01, 10, "Send a number from 0.01 to 10."))
+    overlap = overlap(required=True)
+    caps = ByName(
+        Number(validate=within(1, 1e15, "Send a ratio from 1 to 1e15.")),
+        limits.HYPOTHESES,
+        2,
+        metadata=about("The greatest ratio that the test may give each hypothesis."),
+    )
+
+
+@loads(TestDocument)
+class TestSchema(VersionSchema, AccuracySchema):
+    """Accuracy comes in exactly one form: rates, `ratios`, `counts` or `likelihoods`."""
+
+    provenance = fields.Nested(ProvenanceSchema, required=True)
+    hypotheses = names(limits.HYPOTHESES, 2, load_default=lambda: list(YES_NO))
     repeat_overlap = overlap(
         load_default=1.0, metadata=about("How much a further observation repeats the others.")
     )
@@ -111,18 +140,25 @@ class TestSchema(VersionSchema):
         metadata=about("Seconds after `observed_at` at which a report stops counting."),
     )
     detects = Name(metadata=about("For a `yes`/`no` test: the hypothesis that `yes` stands for."))
+    origins = ByName(
+        fields.Nested(AccuracySchema),
+        limits.ORIGINS,
+        0,
+        metadata=about("The accuracy of each origin that has its own. These names are public."),
+    )
+    echoes = Many(
+        fields.Nested(EchoSchema),
+        limits.ORIGINS,
+        metadata=about("Groups of origins that count as one. These names are public."),
+    )
+    damping = fields.Nested(DampingSchema)
 
     @validates_schema
     def check(self, document: TestDocument, **_: Any) -> None:
-        _check_form(document)
+        _check_form(document, [])
         if "detects" in document and set(map(fold, document["hypotheses"])) != set(YES_NO):
             raise fault(["detects"], "Leave this out: the test already names its `hypotheses`.")
         _check_numbers(document, document["hypotheses"], [])
-        for name, (low, high) in document.get("intervals", {}).items():
-            if name not in document.get("ratios", ()):
-                raise fault(["intervals", name], "Name a result exactly as `ratios` does.")
-            if not low <= document["ratios"][name] <= high:
-                raise fault(["intervals", name], "Send [low, high] with the ratio between them.")
         results = _results(document, document["hypotheses"])
         for index, given in enumerate(document.get("given", ())):
             if ("ratios" in given) == ("likelihoods" in given):
@@ -132,31 +168,57 @@ class TestSchema(VersionSchema):
             for name in given.get("ratios") or given["likelihoods"]:
                 _check_result(["given", index, form, name], name, results)
         _check_bins(document.get("bins", []), results)
+        _check_origins(document, results)
 
 
-def _check_form(document: TestDocument) -> None:
+def _check_origins(document: TestDocument, results: dict[str, Result]) -> None:
+    hypotheses = document["hypotheses"]
+    for origin, own in document.get("origins", {}).items():
+        _check_form(own, ["origins", origin])
+        _check_numbers(own, hypotheses, ["origins", origin])
+        for name in results_stated(own):
+            _check_result(["origins", origin], name, results)
+    seen: set[str] = set()
+    for index, echo in enumerate(document.get("echoes", ())):
+        for origin in seen.intersection(map(fold, echo["origins"])):
+            detail = f"'{origin}' is in an earlier group too. Join the two groups."
+            raise fault(["echoes", index, "origins"], detail)
+        seen.update(map(fold, echo["origins"]))
+    if "damping" in document and "caps" in document["damping"]:
+        check_row(["damping", "caps"], document["damping"]["caps"], hypotheses)
+
+
+def _check_form(document: Accuracy, path: Path) -> None:
     for one, other in ("sensitivity", "specificity"), ("specificity", "sensitivity"):
         if one in document and other not in document:
-            raise fault([other], f"Send `{other}` together with `{one}`.")
+            raise fault([*path, other], f"Send `{other}` together with `{one}`.")
     forms = [form for form in _FORMS if form in document]
     if len(forms) != 1:
-        raise ValidationError(
+        detail = (
             "State the accuracy in exactly one form: `sensitivity` and `specificity`, `ratios`, "
             f"`counts` or `likelihoods`. This has {listed(forms)}."
         )
+        raise fault(path, detail) if path else ValidationError(detail)
 
 
 def _check_numbers(stated: Accuracy, hypotheses: list[str], path: Path) -> None:
     for form in "sensitivity", "ratios":
         if form in stated and len(hypotheses) > 2:
             raise fault([*path, form], "With more than two hypotheses, send `likelihoods`.")
+    for name, (low, high) in stated.get("intervals", {}).items():
+        if name not in stated.get("ratios", ()):
+            raise fault([*path, "intervals", name], "Name a result exactly as `ratios` does.")
+        if not low <= stated["ratios"][name] <= high:
+            raise fault([*path, "intervals", name], "Send [low, high] with the ratio between them.")
     for form, table in _tables(stated).items():
         for name, row in table.items():
             check_row([*path, form, name], row, hypotheses)
         rows = [in_order(row, hypotheses) for row in table.values()]
         for hypothesis, column in zip(hypotheses, zip(*rows, strict=True), strict=False):
             if form == "counts" and not sum(column):
-                raise fault([form], f"No case of '{hypothesis}' was counted. Send at least one.")
+                raise fault(
+                    [*path, form], f"No case of '{hypothesis}' was counted. Send at least one."
+                )
             # The slack allows for published figures that were rounded.
             if form == "likelihoods" and sum(column) > 1.02:
                 raise fault(
@@ -201,6 +263,11 @@ def _results(stated: Accuracy, hypotheses: Sequence[str], capped: bool = True) -
     return {result.weight.name: result for result in results}
 
 
+def _damping(stated: DampingDocument, hypotheses: Sequence[str]) -> Damping:
+    caps = in_order(stated["caps"], hypotheses) if "caps" in stated else None
+    return Damping(stated["scale"], stated["overlap"], caps)
+
+
 def build_test(name: str, version: int, document: TestDocument, own: bool = False) -> Test:
     """From a document as `TestSchema` loaded it. It checks nothing, so stored ones always open."""
     hypotheses = tuple(document["hypotheses"])
@@ -224,6 +291,16 @@ def build_test(name: str, version: int, document: TestDocument, own: bool = Fals
         latest_wins=document["latest_wins"],
         expires_after=document.get("expires_after"),
         detects=document.get("detects"),
+        origins={
+            fold(origin): _results(stated, hypotheses)
+            for origin, stated in document.get("origins", {}).items()
+        },
+        echoes={
+            fold(origin): group
+            for group, echo in enumerate(document.get("echoes", ()))
+            for origin in echo["origins"]
+        },
+        damping=_damping(document["damping"], hypotheses) if "damping" in document else None,
         own=own,
     )
     if all(all(row.values()) for row in document.get("counts", {}).values()):

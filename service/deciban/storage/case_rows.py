@@ -11,11 +11,12 @@ from deciban.cases.case_entries import Status
 from deciban.cases.chain import Chain
 from deciban.cases.stand_ins import StandIns
 from deciban.cases.withdrawals import Withdrawal
-from deciban.weighing.evidence import Evidence, Independent
+from deciban.weighing.evidence import Evidence, Named
 from deciban.weighing.flags import KINDS, FlagKind
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Label, Observation
 from deciban.weighing.rules import RULES
+from deciban.weighing.tallies import Origins
 
 KEY_BITS = 10
 """A case's key is its opening time shifted by this much, plus a little to tell cases apart."""
@@ -142,7 +143,8 @@ def case_in(row: CaseRow, versions: Versions) -> Case:
                 str(observation.number), (None, None)
             )
     prior = prior_for(policy, row.segment, own)
-    named = Independent(set(independent), set(seldom.get("independent_origins", ())))
+    names: dict[Label, str] = {number: name for name, number in origins.items()}
+    named = Named(set(independent), Origins(set(seldom.get("independent_origins", ())), names))
     return Case(
         id=row.id,
         chain=Chain(row.token, row.seq, row.head, row.updated_at),
@@ -181,18 +183,18 @@ def _state_of(case: Case) -> str:
             (o.number, o.id, o.test, o.result, o.origin, o.sources, o.reports, o.observed_at)
             for o in observations
         ],
-        sorted(evidence.independent.sources),
+        sorted(evidence.named.independent_sources),
         stand_ins.origins,
         stand_ins.sources,
         case.action,
     ]
     sampled = {str(o.number): (o.sample, o.value) for o in observations if o.sample or o.value}
-    if sampled or stand_ins.samples or evidence.independent.origins or case.withdrawals:
+    if sampled or stand_ins.samples or evidence.named.origins.independent or case.withdrawals:
         seldom: _SeldomNeeded = {
             "sampled": sampled,
             "samples": stand_ins.samples,
             "values": stand_ins.values,
-            "independent_origins": sorted(evidence.independent.origins),
+            "independent_origins": sorted(evidence.named.origins.independent),
             "withdrawals": case.withdrawals,
         }
         state.append(seldom)

@@ -7,12 +7,18 @@ from typing import cast
 
 import sqlalchemy as sa
 
-from deciban.cases.configuration_entries import PolicyPublished, Published, Role, TestPublished
+from deciban.cases.configuration_entries import (
+    PolicyPublished,
+    Published,
+    Role,
+    Suspended,
+    TestPublished,
+)
 from deciban.schemas.policies import build_policy
 from deciban.schemas.tests import build_test
 from deciban.storage import configuration
 from deciban.storage.case_rows import from_json
-from deciban.storage.configuration import VersionRow
+from deciban.storage.configuration import Versioned, VersionRow
 from deciban.storage.database import Database
 from deciban.storage.tables import webhooks
 from deciban.weighing.documents import Kind, PolicyDocument, TestDocument
@@ -73,6 +79,7 @@ class Catalog:
     keys: Mapping[str, Key] = field(default_factory=dict)
     """Those in force, by digest."""
     webhooks: Sequence[str] = ()
+    suspensions: Mapping[str, Suspended] = field(default_factory=dict)
     _earlier: dict[Policy, "Catalog"] = field(default_factory=dict, init=False)
 
     def current(self, kind: Kind) -> Mapping[str, int]:
@@ -132,6 +139,8 @@ class Catalog:
             if row.revoked_at is None
         }
         hooks = connection.scalars(sa.select(webhooks.c.id)).all()
+        held = {entry.seq: entry for entry in self.suspensions.values()}
+        before = {name: entry.seq for name, entry in self.suspensions.items()}
         return Catalog(
             self.versions,
             generation,
@@ -140,10 +149,16 @@ class Catalog:
             history=[*self.history, *new],
             keys=keys,
             webhooks=hooks,
+            suspensions={
+                name: held.get(seq) or configuration.suspension(connection, seq)
+                for name, seq in _in_force("suspension", new, before).items()
+            },
         )
 
 
-def _in_force(kind: Kind, rows: Iterable[VersionRow], before: Mapping[str, int]) -> dict[str, int]:
+def _in_force(
+    kind: Versioned, rows: Iterable[VersionRow], before: Mapping[str, int]
+) -> dict[str, int]:
     versions = dict(before)
     for row in rows:
         if row.kind == kind:

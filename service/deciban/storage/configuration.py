@@ -6,13 +6,15 @@ from typing import Literal, cast
 
 import sqlalchemy as sa
 
-from deciban.cases.chain import Chain, parse_entry
+from deciban.cases.chain import AnyEntry, Chain, parse_entry
 from deciban.cases.configuration_entries import (
     ConfigurationEntry,
     KeyCreated,
     Published,
     Retired,
     Role,
+    Suspended,
+    SuspensionLifted,
 )
 from deciban.cases.times import parse_time
 from deciban.storage import rows
@@ -22,6 +24,8 @@ from deciban.storage.tables import CONFIGURATION, entries, keys, versions
 from deciban.weighing.documents import Kind
 from deciban.weighing.names import fold
 
+Versioned = Kind | Literal["suspension"]
+
 _LATEST = sa.select(sa.func.max(entries.c.seq)).where(entries.c.case_key == CONFIGURATION)
 _PUBLISHED = sa.select(entries.c.entry, entries.c.private).join_from(
     versions, entries, (entries.c.case_key == CONFIGURATION) & (entries.c.seq == versions.c.seq)
@@ -30,15 +34,21 @@ _PUBLISHED = sa.select(entries.c.entry, entries.c.private).join_from(
 
 @dataclass
 class VersionRow:
-    """An entry that published a version, or that retired it."""
+    """An entry that put something in force, or retired it. A suspension's version is its seq."""
 
-    kind: Kind | Literal["retired test", "retired policy"]
+    kind: Versioned | Literal["retired test", "retired policy", "retired suspension"]
     name: str
     version: int
     seq: int
 
     @classmethod
-    def of(cls, entry: Published | Retired) -> "VersionRow":
+    def of(cls, entry: AnyEntry) -> "VersionRow | None":
+        if isinstance(entry, Suspended | SuspensionLifted):
+            name = fold(entry.facts["suspension"])
+            lifted = isinstance(entry, SuspensionLifted)
+            return cls("retired suspension" if lifted else "suspension", name, entry.seq, entry.seq)
+        if not isinstance(entry, Published | Retired):
+            return None
         row = cls(entry.of, fold(entry.name), entry.facts["version"], entry.seq)
         if isinstance(entry, Retired):
             row.kind = "retired test" if entry.of == "test" else "retired policy"
@@ -70,12 +80,17 @@ def locked_chain(database: Database, connection: sa.Connection) -> Chain:
 
 def save_chain(connection: sa.Connection, chain: Chain) -> None:
     rows.insert(connection, entries, rows_of(CONFIGURATION, chain))
-    made = [VersionRow.of(one) for one in chain.written if isinstance(one, Published | Retired)]
+    made = list(filter(None, map(VersionRow.of, chain.written)))
     rows.insert(connection, versions, made)
 
 
 def each_entry(connection: sa.Connection, first: int = 1) -> Iterator[ConfigurationEntry]:
     return cast(Iterator[ConfigurationEntry], each(connection, CONFIGURATION, first))
+
+
+def suspension(connection: sa.Connection, seq: int) -> Suspended:
+    query = _PUBLISHED.where(versions.c.seq == seq)
+    return cast(Suspended, parse_entry(*connection.execute(query).one()))
 
 
 def keys_created(connection: sa.Connection) -> list[KeyCreated]:

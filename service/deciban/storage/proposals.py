@@ -1,4 +1,4 @@
-"""Proposals, which are also the queue of fits. They hold nothing that names a case or a source."""
+"""Proposals, which are also the queue of fits. They hold nothing that names a case."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

@@ -78,7 +78,7 @@ def assess(policy: Policy, prior: Prior, weighing: Weighing) -> Assessment:
     assumed = {}
     for tally in weighing.tallies.values():
         for observation in tally.observations:
-            result = tally.test.results[observation.result]
+            result = tally.result_of(observation)
             vector = result.weight.vector
             naive.append(vector if observation.reports == 1 else scale(vector, observation.reports))
             if not observation.number:

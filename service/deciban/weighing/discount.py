@@ -35,8 +35,8 @@ class Weight:
         return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
-def strongest_first(weight: Weight) -> tuple[float, str]:
-    return -weight.strength, weight.name
+def strongest_first(weight: Weight) -> tuple[float, str, Vector]:
+    return -weight.strength, weight.name, weight.vector
 
 
 def discount(members: Sequence[Weight], overlap: float) -> list[float]:

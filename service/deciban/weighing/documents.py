@@ -1,6 +1,6 @@
 """Tests and policies as they are published and stored: what their schemas load."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, NotRequired, TypedDict, cast
 
 from deciban.weighing.names import fold
@@ -31,7 +31,7 @@ class BinDocument(TypedDict):
 
 
 class Accuracy(TypedDict, total=False):
-    """What a test states, or one of its `given`."""
+    """What a test states, or one of its `given` or `origins`."""
 
     sensitivity: float
     specificity: float
@@ -41,7 +41,21 @@ class Accuracy(TypedDict, total=False):
     likelihoods: dict[str, Row]
 
 
+class EchoDocument(TypedDict):
+    origins: list[str]
+    reason: str
+
+
+class DampingDocument(TypedDict):
+    scale: float
+    overlap: float
+    caps: NotRequired[Row]
+
+
 class _TestOptions(Accuracy, total=False):
+    origins: dict[str, Accuracy]
+    echoes: list[EchoDocument]
+    damping: DampingDocument
     given: list[GivenDocument]
     bins: list[BinDocument]
     expires_after: float
@@ -165,3 +179,9 @@ def with_own_tests(
         if learned:
             listed[name]["learned"] = True
     return {**policy, "tests": listed} if listed else policy
+
+
+def results_stated(stated: Accuracy) -> Iterable[str]:
+    if "sensitivity" in stated:
+        return "positive", "negative"
+    return stated.get("ratios") or stated.get("counts") or stated.get("likelihoods") or ()

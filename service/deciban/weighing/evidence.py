@@ -16,7 +16,7 @@ from deciban.weighing.observations import (
 from deciban.weighing.odds import as_ratio
 from deciban.weighing.policies import Policy, Prior
 from deciban.weighing.rules import LATEST, Rules
-from deciban.weighing.tallies import Tally
+from deciban.weighing.tallies import Origins, Tally
 from deciban.weighing.tests import Test
 from deciban.weighing.weigh import Weighing, tally_of, weigh
 
@@ -35,11 +35,11 @@ class Step:
 
 
 @dataclass(slots=True)
-class Independent:
-    """The case's sources and origins that the policy's `independent_sources` names."""
+class Named:
+    """What the policy and its tests say of the case's sources and origins, by their labels."""
 
-    sources: set[Label] = field(default_factory=set)
-    origins: set[Label] = field(default_factory=set)
+    independent_sources: set[Label] = field(default_factory=set)
+    origins: Origins = field(default_factory=Origins)
 
 
 class Evidence:
@@ -51,7 +51,7 @@ class Evidence:
         prior: Prior,
         tests: dict[str, Test],
         observations: Iterable[Observation] = (),
-        independent: Independent | None = None,
+        named: Named | None = None,
         *,
         rules: Rules = LATEST,
     ) -> None:
@@ -59,7 +59,7 @@ class Evidence:
         self.policy = policy
         self.prior = prior
         self.tests = tests
-        self.independent = independent or Independent()
+        self.named = named or Named()
         # Superseded observations are kept, since retracting a later one brings them back.
         self.observations: dict[str, list[Observation]] = {key: [] for key in policy.if_absent}
         for observation in observations:
@@ -92,7 +92,8 @@ class Evidence:
         return observation
 
     def add(self, test: Test, report: Report, now: int) -> Step:
-        ratio = test.results[report.result].likelihood_ratio(self.prior.vector)
+        result = test.result_from(self.named.origins.names.get(report.origin), report.result)
+        ratio = result.likelihood_ratio(self.prior.vector)
         before = self.weighing.log_odds
         observation = self.include(test, report, now)
         applied = as_ratio(self.weighing.log_odds - before)
@@ -128,11 +129,11 @@ class Evidence:
     def flags(self, observation: Observation, report_number: int) -> list[Flag]:
         if report_number != observation.number:
             return [Flag("duplicate", observation)]
-        return flags_on(observation, self.policy, self.weighing, self.independent.sources)
+        return flags_on(observation, self.policy, self.weighing, self.named.independent_sources)
 
     def flag_kinds(self) -> set[FlagKind]:
         """Every kind of flag on a standing report."""
-        return flag_kinds(self.policy, self.weighing, self.independent.sources)
+        return flag_kinds(self.policy, self.weighing, self.named.independent_sources)
 
     def next_expiry(self) -> int | None:
         times = [
@@ -164,6 +165,6 @@ class Evidence:
         if not known and test.key in self.policy.if_absent:
             known = [assumption(test.key, self.policy.if_absent[test.key])]
         if known:
-            tallies[test.key] = tally_of(self.rules, test, known, self.independent.origins)
+            tallies[test.key] = tally_of(self.rules, test, known, self.named.origins)
         else:
             tallies.pop(test.key, None)

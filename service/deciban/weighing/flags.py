@@ -18,10 +18,12 @@ FlagKind = Literal[
     "conflict",
     "shared_source",
     "learned",
+    "echo",
     "withdrawn",
+    "suspended",
 ]
-KINDS: tuple[FlagKind, ...] = tuple(kind for kind in get_args(FlagKind) if kind != "withdrawn")
-"""Those that a standing report can have. One that is `withdrawn` never stands."""
+KINDS: tuple[FlagKind, ...] = get_args(FlagKind)[:-2]
+"""Those that a standing report can have. Stored cases keep them as bits, in this order."""
 
 
 class Related(Protocol):
@@ -94,10 +96,11 @@ def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label
 
 
 def _within_test(tally: Tally) -> dict[int, list[Flag]]:
-    """Repeats and conflicts, by the observation's place, in one pass."""
+    """Repeats, echoes and conflicts, by the observation's place, in one pass."""
     flags: dict[int, list[Flag]] = {}
     first_of_side: dict[Direction, Observation] = {}
     first_not_independent: dict[Direction, Observation] = {}
+    first_of_echoes: dict[int, Observation] = {}
     first_of_part: dict[object, Observation] = {}
     for index, (ours, weight) in enumerate(zip(tally.observations, tally.weights, strict=True)):
         side, sample = (
@@ -109,14 +112,18 @@ def _within_test(tally: Tally) -> dict[int, list[Flag]]:
             flags[index] = [Flag("duplicate", alike)]  # one of the two only lacks the value
         elif side:
             earlier = first_of_side.setdefault(side, ours)
-            if not tally.test.repeat_overlap:
+            if not (tally.test.repeat_overlap or tally.test.damping):
                 earlier = first_of_part.setdefault((side, sample), ours)
-            elif ours.origin in tally.independent:
+            elif ours.origin in tally.origins.independent:
                 own = first_of_part.setdefault((side, ours.origin), ours)
                 earlier = first_not_independent.get(side, own)
             else:
                 first_not_independent.setdefault(side, ours)
             flags[index] = [] if earlier is ours else [Flag("repeat", earlier)]
+            if tally.test.echoes and (group := tally.echo_group(ours)) is not None:
+                echoed = first_of_echoes.setdefault(group, ours)
+                if echoed.origin != ours.origin:
+                    flags[index] = [Flag("echo", echoed)]
             for other_side, other in first_of_side.items():
                 if side.isdisjoint(other_side):
                     flags[index].append(Flag("conflict", other))

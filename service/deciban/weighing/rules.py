@@ -3,14 +3,14 @@
 Any change that moves a result needs a new version here, and the old ones stay as they are.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from deciban.weighing import rules_1
 from deciban.weighing.discount import Weight, discount, discount_as_a_whole
-from deciban.weighing.observations import Label, Observation, Report, latest, observe
+from deciban.weighing.observations import Observation, Report, latest, observe
 from deciban.weighing.policies import Policy
-from deciban.weighing.tallies import Tally, by_levels
+from deciban.weighing.tallies import Origins, Tally, by_levels
 from deciban.weighing.tests import Test
 
 
@@ -21,7 +21,7 @@ class Rules:
     """The test over the policy's hypotheses, or None if it cannot be used there."""
     observe: Callable[[Test, list[Observation], Report], Observation | None]
     latest: Callable[[Test, Sequence[Observation]], Sequence[Observation]]
-    tally: Callable[[Test, Sequence[Observation], Sequence[Weight], Collection[Label]], Tally]
+    tally: Callable[[Test, Sequence[Observation], Sequence[Weight], Origins], Tally]
     discount_group: Callable[[Sequence[Weight], float], list[float]]
     has_levels: bool
     """Whether samples, values and independent origins bear on the weighing."""

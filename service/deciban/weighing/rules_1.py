@@ -1,6 +1,6 @@
 """What rules 1 did differently. Cases and entries that name them need exactly this."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
 
@@ -8,7 +8,7 @@ from deciban.weighing import observations as copies
 from deciban.weighing.discount import Direction, Weight, discount, net
 from deciban.weighing.observations import Label, Observation, Report
 from deciban.weighing.policies import Policy
-from deciban.weighing.tallies import Tally
+from deciban.weighing.tallies import Origins, Tally
 from deciban.weighing.tests import Test
 
 
@@ -34,7 +34,7 @@ def latest(test: Test, known: Sequence[Observation]) -> Sequence[Observation]:
 
 
 def by_sides(
-    test: Test, observations: Sequence[Observation], weights: Sequence[Weight], _: Collection[Label]
+    test: Test, observations: Sequence[Observation], weights: Sequence[Weight], origins: Origins
 ) -> Tally:
     """Each side was discounted by itself at every level, and handed up a total of its own."""
     by_origin: dict[Label, list[int]] = {}
@@ -60,4 +60,4 @@ def by_sides(
     ):
         own = [share * (w.direction == side) for w, share in zip(weights, shares, strict=True)]
         totals[side] = replace(net(weights, own, test.key), direction=side)
-    return Tally(test, observations, weights, shares, list(totals.values()))
+    return Tally(test, observations, weights, shares, list(totals.values()), origins)

@@ -47,6 +47,16 @@ class Bin:
     below: float | None
 
 
+@dataclass(frozen=True)
+class Damping:
+    """In place of `repeat_overlap` between origins: n keep scale / (1 + overlap (n - 1))."""
+
+    scale: float
+    overlap: float
+    caps: Vector | None = None
+    """The greatest likelihood ratio that the test may give each hypothesis against another."""
+
+
 @dataclass(frozen=True, eq=False)
 class Test:
     """One immutable version. Results, and the findings in `given`, go by their folded names."""
@@ -64,6 +74,11 @@ class Test:
     expires_after: float | None = None
     detects: str | None = None
     """The hypothesis that `yes` stands for."""
+    origins: Mapping[str, Mapping[str, Result]] = field(default_factory=dict)
+    """The results of each origin that has an accuracy of its own."""
+    echoes: Mapping[str, int] = field(default_factory=dict)
+    """The place of each echo's group."""
+    damping: Damping | None = None
     own: bool = False
     """Whether a policy defines it, in which case `version` is that policy's."""
     with_halves: "Test | None" = None
@@ -87,6 +102,17 @@ class Test:
     def alone(self) -> dict[str, list[Weight]]:
         """What the test hands up when a result is its only observation, as most are."""
         return {key: [net([r.weight], [1.0], self.key)] for key, r in self.results.items()}
+
+    @cached_property
+    def weighs_origins(self) -> bool:
+        return bool(self.origins or self.echoes or self.damping)
+
+    def names(self, origin: str) -> bool:
+        return origin in self.origins or origin in self.echoes
+
+    def result_from(self, origin: str | None, result: str) -> Result:
+        own = self.origins.get(origin) if origin else None
+        return (own and own.get(result)) or self.results[result]
 
     def result_for(self, value: float) -> str:
         """The last bin is open above, so every value has one."""
@@ -116,8 +142,19 @@ class Test:
         else:
             return None
         given = [replace(g, results=_rearranged(g.results, order)) for g in self.given]
-        results = _rearranged(self.results, order)
-        return replace(self, hypotheses=hypotheses, results=results, given=given)
+        results, origins, damping = _rearranged(self.results, order), self.origins, self.damping
+        if order != list(range(len(ours))):
+            origins = {origin: _rearranged(own, order) for origin, own in origins.items()}
+            if damping and damping.caps:
+                damping = replace(damping, caps=tuple(damping.caps[index] for index in order))
+        return replace(
+            self,
+            hypotheses=hypotheses,
+            results=results,
+            given=given,
+            origins=origins,
+            damping=damping,
+        )
 
 
 def given_cycle(tests: Mapping[str, Test]) -> list[str]:

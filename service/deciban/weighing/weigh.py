@@ -3,15 +3,15 @@
 Step 1, which folds copies into one observation, is in `observations`.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deciban.weighing.discount import Direction, Weight
-from deciban.weighing.observations import Label, Observation
+from deciban.weighing.observations import Observation
 from deciban.weighing.odds import Vector, add, log_odds_of, scale
 from deciban.weighing.policies import Group, Policy, Prior
 from deciban.weighing.rules import Rules
-from deciban.weighing.tallies import Tally
+from deciban.weighing.tallies import Origins, Tally, by_levels
 from deciban.weighing.tests import Given, Test
 
 
@@ -35,14 +35,19 @@ class Weighing:
 
 
 def tally_of(
-    rules: Rules, test: Test, observations: Sequence[Observation], independent: Collection[Label]
+    rules: Rules, test: Test, observations: Sequence[Observation], origins: Origins
 ) -> Tally:
-    """Steps 3 and 4, on the test's plain weights."""
+    """Steps 3 and 4, with no `given` applied."""
+    if test.weighs_origins:
+        name = origins.names.get
+        weights = [test.result_from(name(one.origin), one.result).weight for one in observations]
+        return by_levels(test, observations, weights, origins)
     if len(observations) == 1:
         result = observations[0].result
-        return Tally(test, observations, (test.results[result].weight,), (1.0,), test.alone[result])
+        weight = test.results[result].weight
+        return Tally(test, observations, (weight,), (1.0,), test.alone[result], origins)
     weights = [test.results[observation.result].weight for observation in observations]
-    return rules.tally(test, observations, weights, independent)
+    return rules.tally(test, observations, weights, origins)
 
 
 def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]) -> Weighing:
@@ -57,12 +62,13 @@ def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]
     for key, tally in plain.items():
         # A joint model takes the place of steps 2 and 5 for a test's leading result.
         if key in covers:
-            several = len(tally.weights) > 1
+            several = len(tally.weights) > 1 or tally.test.weighs_origins
             lead = tally.lead if several else tally.weights[0]
             if lead.name in covers[key]:
                 learned[key] = lead.name
                 if several:
-                    vectors += [scale(lead.vector, -1), *(t.vector for t in tally.totals)]
+                    alone = tally.test.results[lead.name].weight.vector
+                    vectors += [scale(alone, -1), *(t.vector for t in tally.totals)]
                 continue
         # Step 2: where a `given` finding stands, its ratio replaces the plain one.
         if tally.test.given:
@@ -102,9 +108,14 @@ def given_for(test: Test, result: str, tallies: Mapping[str, Tally]) -> Given | 
 
 def _conditioned(rules: Rules, tally: Tally, tallies: Mapping[str, Tally]) -> Tally:
     test = tally.test
-    weight_of = {
-        result: (given_for(test, result, tallies) or test).results[result].weight
-        for result in {observation.result for observation in tally.observations}
-    }
-    weights = [weight_of[observation.result] for observation in tally.observations]
-    return rules.tally(test, tally.observations, weights, tally.independent)
+    results = {observation.result for observation in tally.observations}
+    given = {result: given_for(test, result, tallies) for result in results}
+    weights = []
+    for observation, plain in zip(tally.observations, tally.weights, strict=True):
+        found = given[observation.result]
+        weight = found.results[observation.result].weight if found else plain
+        # A finding must not lend a poor origin more weight than its own record gives it.
+        is_own = plain is not test.results[observation.result].weight
+        weights.append(plain if is_own and plain.strength < weight.strength else weight)
+    by = by_levels if test.weighs_origins else rules.tally
+    return by(test, tally.observations, weights, tally.origins)

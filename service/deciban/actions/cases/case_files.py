@@ -73,7 +73,10 @@ class CaseFile:
         else:
             test = self.versions.test_at(key, version)
         test = test.fitted(evidence.policy.hypotheses) or test
-        prior, vector = evidence.prior.vector, test.results[fold(report["result"])].weight.vector
+        prior, vector = (
+            evidence.prior.vector,
+            test.result_from(fold(report["origin"]), fold(report["result"])).weight.vector,
+        )
         return as_ratio(log_odds_of(add([prior, vector]), subject) - log_odds_of(prior, subject))
 
 

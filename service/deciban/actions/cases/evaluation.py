@@ -62,8 +62,12 @@ def evaluate_batch(
             return problem
         # The reply has no steps, so the case is weighed once, when everything is in.
         evidence = case.evidence
-        evidence.independent.origins.update(policy.independent_sources)
+        evidence.named.origins.independent.update(policy.independent_sources)
         for number, one in enumerate(sent, start=1):
+            if one.suspension:
+                continue
+            if one.test.weighs_origins:
+                evidence.named.origins.names[one.origin] = one.origin
             # Nothing is recorded, so names serve as they are, and values change no weight.
             report = Report(
                 number,

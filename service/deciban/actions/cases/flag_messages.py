@@ -41,6 +41,14 @@ _MESSAGES: dict[FlagKind, str] = {
         "It is weighed together with report {related} by the policy's learned model, so its "
         "applied ratio may differ from its own. To undo that, publish the policy without `joint`."
     ),
+    "echo": (
+        "Its origin and that of report {related} are `echoes` of one another in '{test}', so they "
+        "count as one. If they measure separately, take them out of that group."
+    ),
+    "suspended": (
+        "Report {related} came while its source, origin or test was suspended, so it is recorded "
+        "as retracted. GET /v1/suspensions says why."
+    ),
     "withdrawn": (
         "A copy of report {related}, whose observation was withdrawn, so it is recorded as "
         "retracted. If it is a new measurement, send its own `sample` or a later `observed_at`."

@@ -54,6 +54,10 @@ def submissions(catalog: Catalog, evidence: Evidence, sent: Sent, now: int) -> l
             private["value"] = reading
         result = _result(test, name, reading, sent)
         checked.append(Submission(private, test, result, request.observed_at))
+    for suspension in catalog.suspensions.values():
+        for one in checked:
+            if not one.suspension and suspension.covers(one.test.key, one.source, one.origin):
+                one.suspension = suspension.seq
     if request.details is not None:
         checked[0].private["details"] = request.details  # once, however many findings
     return checked

@@ -8,6 +8,7 @@ from typing import Annotated
 import numpy as np
 
 from deciban.actions.catalog import lookup
+from deciban.actions.learning.sources import judged
 from deciban.actions.learning.stored_cases import StoredCase, StoredCases
 from deciban.actions.service import Service
 from deciban.learning.alarms import alarms
@@ -16,6 +17,7 @@ from deciban.learning.findings import Tabulation, findings_of
 from deciban.learning.labelling import Label, Labelling, labelling
 from deciban.learning.overlaps import OverlappingPair, overlapping_pairs
 from deciban.learning.ratios import CheckedTest, declared_against_observed
+from deciban.learning.readings import Readings
 from deciban.learning.scores import Scores, scores
 from deciban.schemas.learning import CalibrationQuery
 from deciban.weighing.evidence import Evidence
@@ -46,7 +48,8 @@ class Calibration(Scores):
     tests: Annotated[list[CheckedTest], "Declared against observed accuracy."]
     pairs: Annotated[list[OverlappingPair], "Those that agree more than the policy allows for."]
     result_rates: Annotated[list[SourceRates], "These need no outcomes."]
-    alarms: Annotated[list[str], "Everything that looks wrong, in words."]
+    alarms: Annotated[list[str], "Everything that looks wrong, in words, with sources first."]
+    unchecked: Annotated[list[str], "What could not be checked, and why."]
 
 
 def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibration:
@@ -54,13 +57,14 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
     policy = catalog.policy(lookup.known(catalog, "policy", name))
     tests, stored = catalog.fitting(policy), StoredCases(service, policy, query, query.limit)
     labels: Counter[Label] = Counter()
-    rates, table = ResultRates(), Tabulation()
+    rates, table, readings = ResultRates(), Tabulation(), Readings(policy, tests)
     served: list[Vector] = []
     outcomes: list[int] = []
 
     def score(one: StoredCase, current: Evidence) -> None:
+        one.add_to(readings, current)
         if (outcome := one.outcome_in(policy)) is not None:
-            table.add(findings_of(current.weighing, with_conditional=False), outcome)
+            table.add(findings_of(current.weighing, as_declared=True), outcome)
             if one.served.policy.hypotheses == policy.hypotheses:
                 served.append(one.served.weighing.posterior)
                 outcomes.append(outcome)
@@ -81,6 +85,8 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
     checked = declared_against_observed(history, tests)
     pairs = overlapping_pairs(history, allowed) if len(history.tests) > 1 else []
     result_rates = rates.rows(tests)
+    rivals = any(len(by) > 1 and key not in policy.if_absent for key, by in readings.series.items())
+    of_sources = judged(readings, with_scoreboard=rivals)
     return {
         "policy": policy.name,
         "policy_version": policy.version,
@@ -92,7 +98,15 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
         "tests": checked,
         "pairs": pairs,
         "result_rates": result_rates,
-        "alarms": alarms(labelled, scored["reliability"], checked, pairs, result_rates),
+        "alarms": alarms(
+            [alarm["text"] for alarm in of_sources["alarms"]],
+            labelled,
+            scored["reliability"],
+            checked,
+            pairs,
+            result_rates,
+        ),
+        "unchecked": of_sources["unchecked"],
     }
 
 
@@ -104,7 +118,8 @@ def _first_results(one: StoredCase, evidence: Evidence) -> dict[tuple[str, str |
     for row in sorted(originals.values(), key=lambda row: row.number):
         test = evidence.tests.get(row.test)
         if test and row.result in test.results and test.results[row.result].stated:
-            first.setdefault((row.test, None if row.test in assumed else row.source), row.result)
+            speaker = row.origin if row.origin in test.origins else row.source
+            first.setdefault((row.test, None if row.test in assumed else speaker), row.result)
     for key, result in assumed.items():
         first.setdefault((key, None), result)
     return {

@@ -7,6 +7,7 @@ from deciban.learning.labelling import Labelling
 from deciban.learning.overlaps import OverlappingPair
 from deciban.learning.ratios import ObservedRatio
 from deciban.learning.scores import Scores, Verdict
+from deciban.learning.standings import EchoView, StandingView
 from deciban.weighing.documents import (
     Kind,
     PolicyDocument,
@@ -35,10 +36,12 @@ class ProposalReport(TypedDict):
     model: ModelKind
     prior: PriorDocument
     notes: list[str]
-    held_out: HeldOutScores
+    held_out: Annotated[HeldOutScores | None, "Null if no outcome could be spared."]
     tests: list[ProposedTest]
     overlaps: Annotated[list[OverlappingPair], "The closest first."]
     left_out: Annotated[dict[str, str], "Columns and tests, each with the reason."]
+    sources: NotRequired[Annotated[list[StandingView], "If the model is `origins`. At most 1,000."]]
+    echoes: NotRequired[list[EchoView]]
 
 
 class ProposalDrafts(TypedDict):

@@ -99,5 +99,5 @@ def _verdict(proposal: Proposal, comparisons: Sequence[Comparison]) -> Verdict |
     runs = [one["since_proposed"] if report else one["backtest"] for one in comparisons]
     found = {run["verdict"] for run in runs if run}
     if report and found <= {"unclear"}:
-        return report["held_out"].get("verdict", "unclear")
+        return report["held_out"].get("verdict", "unclear") if report["held_out"] else "unclear"
     return "worse" if "worse" in found else "better" if "better" in found else "unclear"

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from deciban.actions.service import Service
-from deciban.cases.case import Case, independent_among, prior_for
+from deciban.cases.case import Case, named_among, prior_for
 from deciban.explaining.influence import action_of
 from deciban.learning.labelling import Label
+from deciban.learning.readings import Readings
 from deciban.schemas.learning import Period
 from deciban.schemas.queries import CaseFilter
 from deciban.storage import case_lists, cases_with_reports
@@ -64,6 +65,19 @@ class StoredCase:
             return own
         return self._weighed(policy, tests, LATEST)
 
+    def add_to(self, readings: Readings, evidence: Evidence) -> None:
+        """`evidence` is this case under the readings' versions."""
+        if readings.is_full:
+            return
+        segment = self.case.segment if self.case.segment in readings.policy.segments else None
+        readings.begin_case(self.outcome_in(readings.policy), segment)
+        readings.reports.update([(row.test, row.origin) for row in self.reports])
+        rows = {row.number: row for row in self.reports}
+        for one in evidence.standing():
+            if evidence.tests[one.test].results[one.result].stated:
+                row = rows[one.number]
+                readings.add(one.test, row.origin, one.result, row.value)
+
     def binned_by(self, tests: Mapping[str, Test]) -> list[StoredReport]:
         """Its reports, with each value put through these tests' bins."""
         return [
@@ -90,7 +104,7 @@ class StoredCase:
             prior_for(policy, segment, case.own_prior if same else None),
             {key: tests[key] for key in (*known, *policy.if_absent)},
             [observation for observations in known.values() for observation in observations],
-            independent_among(self.reports, policy),
+            named_among(self.reports, policy, tests),
             rules=rules,
         )
 

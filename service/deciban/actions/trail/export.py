@@ -16,6 +16,7 @@ from deciban.actions.trail.sealing import await_sealing
 from deciban.audit.exports import EndLine, EntryLine, HeaderLine, LaterErasure
 from deciban.audit.table import COLUMNS, table_rows
 from deciban.audit.tree import consistency_spans, inclusion_spans
+from deciban.cases.case_entries import Reported
 from deciban.cases.chain import parse_case_entry
 from deciban.cases.entries import FORMAT, digest
 from deciban.cases.mentions import tests_named_in
@@ -158,7 +159,7 @@ def _later_erasure(service: Service, last: log.Sealed, size: int) -> LaterErasur
 
 def _versions_used(service: Service, extent: Extent) -> list[log.Sealed]:
     used: set[tuple[Kind, str, int]] = set()
-    versions = service.catalog().versions
+    versions, suspensions = service.catalog().versions, set[int]()
     for row in chain.from_iterable(extent.pages(service)):
         entry = parse_case_entry(row.entry, None)
         policy = versions.policy_at(fold(entry.after["policy"]), entry.after["policy_version"])
@@ -166,8 +167,10 @@ def _versions_used(service: Service, extent: Extent) -> list[log.Sealed]:
         for name, version in tests_named_in(entry).items():
             if fold(name) not in policy.own_tests:
                 used.add(("test", fold(name), version))
+        if isinstance(entry, Reported):
+            suspensions.update(r["suspension"] for r in entry.facts["reports"] if "suspension" in r)
     with service.database.read() as connection:
-        seqs = sorted(configuration.published(connection, *one).seq for one in used)
+        seqs = sorted({configuration.published(connection, *one).seq for one in used} | suspensions)
         return [log.sealed_at(connection, CONFIGURATION, seq) for seq in seqs]
 
 

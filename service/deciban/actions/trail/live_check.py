@@ -13,7 +13,7 @@ from deciban.audit.differences import differences
 from deciban.audit.replay import Replay, ReplayError
 from deciban.audit.verifier import Verdict, VerificationError, verify
 from deciban.cases.case_entries import AnyCaseEntry
-from deciban.cases.configuration_entries import KeyCreated, KeyRevoked, Published, Retired
+from deciban.cases.configuration_entries import KeyCreated, KeyRevoked
 from deciban.storage import case_rows, cases, configuration, entries, log, reports
 from deciban.storage.case_rows import CaseRow
 from deciban.storage.catalog import Key
@@ -81,8 +81,8 @@ def _check_configuration(connection: sa.Connection) -> None:
     keys: dict[str, Key] = {}
     versions = []
     for entry in configuration.each_entry(connection):
-        if isinstance(entry, Published | Retired):
-            versions.append(VersionRow.of(entry))
+        if version := VersionRow.of(entry):
+            versions.append(version)
         elif isinstance(entry, KeyCreated):
             name = entry.facts["key"]
             keys[name] = Key(name, entry.facts["role"], sources=entry.unerased["sources"])

@@ -56,10 +56,11 @@ def learn(
     dialect: Dialect,
     as_json: bool,
 ) -> None:
-    """Learn tests, a prior and their dependence from cases with known outcomes.
+    """Learn how good each test and each source is, and how they depend on one another.
 
-    FILE is a table with `case`, `outcome` and one column a test. Without it, this learns from the
-    policy's stored outcomes. Nothing changes until the proposal is activated.
+    FILE is a table with `case` and either one column a test, or `test` and `result`. It may have
+    `outcome`, `source` and `segment`. Without it, this learns from the policy's stored cases.
+    Nothing changes until the proposal is activated.
     """
     if id_ and (file or prior or hypothesis):
         raise click.UsageError(

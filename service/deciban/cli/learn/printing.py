@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from deciban.cli.console import print_table, say
+from deciban.cli.sources import print_scoreboard
 from deciban.explaining.wording import counted, factor, percent
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ MODELS: dict[ModelKind, str] = {
     "plain": "plain multiplication of the ratios",
     "damped": "multiplication, damped as findings add up",
     "network": "damped multiplication, corrected by small networks",
+    "origins": "each origin by its own accuracy, with echoes counted once and overlap damped",
 }
 MOST_PAIRS = 5
 
@@ -54,13 +56,17 @@ def print_report(report: ProposalReport, labelling: Labelling) -> None:
                 for pair in report["overlaps"][:MOST_PAIRS]
             ),
         )
+    if any(one["origin"] for one in report.get("sources", ())):
+        print_scoreboard(report["sources"], report["echoes"])
     print_labelling(labelling)
-    _print_scores(report["held_out"])
+    if report["held_out"]:
+        _print_scores(report["held_out"])
 
     outcomes = ", ".join(f"{cases:,} {name}" for name, cases in report["outcomes"].items())
     tests, cases = counted(len(report["tests"]), "test"), counted(report["cases"], "case")
-    say(f"\nLearned {tests} from {cases}: {outcomes}.")
-    if unlabelled := labelling["cases"] - labelling["labelled"]:
+    known = any(report["outcomes"].values())
+    say(f"\nLearned {tests} from {cases}: {outcomes if known else 'none has an outcome'}.")
+    if report["model"] != "origins" and (unlabelled := labelling["cases"] - labelling["labelled"]):
         say(f"Passed over {counted(unlabelled, 'case')} with no outcome.")
     prior, first = report["prior"], next(iter(report["outcomes"]))
     chance = prior.get("probability") or prior["probabilities"][first]
@@ -71,10 +77,10 @@ def print_report(report: ProposalReport, labelling: Labelling) -> None:
 
 
 def _ratio(shown: ObservedRatio) -> tuple[str, str, str]:
-    if shown["likelihood_ratio"] is None or shown["interval"] is None:
+    if shown["likelihood_ratio"] is None:
         return "", "", ""
-    low, high = map(factor, shown["interval"])
-    return shown["hypothesis"], factor(shown["likelihood_ratio"]), f"{low} to {high}"
+    interval = " to ".join(map(factor, shown["interval"] or ()))
+    return shown["hypothesis"], factor(shown["likelihood_ratio"]), interval
 
 
 def _print_scores(held_out: HeldOutScores) -> None:

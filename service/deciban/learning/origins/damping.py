@@ -10,11 +10,11 @@ import numpy as np
 from scipy.optimize import minimize
 
 from deciban.learning.origins.inference import Fit
-from deciban.learning.origins.model import Damping
 from deciban.learning.origins.serving import damped, undamped
 from deciban.learning.origins.shrinkage import shrunk
 from deciban.learning.scores import losses
 from deciban.weighing.joint import Array
+from deciban.weighing.tests import Damping
 
 ASSUMED_OVERLAP = 0.2
 ASSUMED_ODDS = 90.0

@@ -25,6 +25,8 @@ def named_results(panel: Panel, ratings: Ratings) -> Array:
     if len(names) == 2 and set(results).isdisjoint(names):
         names = ["positive", "negative"]
     named = np.array([[result == name for name in names] for result in results])
+    if meant := ratings.meanings.get(panel.test):
+        named = np.equal.outer([meant.get(result, -1) for result in results], range(len(names)))
     counts = panel.counts(ratings.outcomes[:, None] == np.arange(len(names))).sum(axis=0)
     counts = counts[named.any(axis=1)]
     right, total = (counts * named[named.any(axis=1)]).sum(), counts.sum()

@@ -4,19 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deciban.weighing.odds import Vector
+from deciban.weighing.tests import Damping
 
 Likelihoods = Mapping[str, Vector]
 """The chance of each result under each hypothesis."""
-
-
-@dataclass(frozen=True)
-class Damping:
-    """The total of n origins is multiplied by scale / (1 + overlap * (n - 1)), and then capped."""
-
-    scale: float
-    overlap: float
-    caps: Vector | None = None
-    """The greatest likelihood ratio that the test may give each hypothesis against another."""
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """What is learned from: a row a report, and what is known of each case."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from deciban.weighing.joint import Array
+from deciban.weighing.tests import Test
 
 UNKNOWN = -1
 """In place of a case's outcome or segment."""
+NOBODY = ""
+"""The origin of a result that names none."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Ratings:
     """For each of `case.names`, the index of its hypothesis, or UNKNOWN."""
     segments: Coded | None = None
     """For each of `case.names`, its population, or UNKNOWN."""
+    meanings: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """By test and folded result, the hypothesis that a published version says it favours."""
 
     @property
     def known(self) -> Array:
@@ -67,5 +73,28 @@ class Ratings:
             segments=self.segments and self.segments.at(before),
         )
 
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Whether any test has more than one origin."""
+        pairs = np.unique(self.test.codes * len(self.origin.names) + self.origin.codes)
+        return len(pairs) > len(np.unique(self.test.codes))
+
+    def of_tests(self, tests: Collection[str]) -> "Ratings":
+        rows = np.flatnonzero(np.isin(self.test.names, list(tests))[self.test.codes])
+        case = Coded(self.case.codes[rows], self.case.names)
+        test, origin, result = (column.at(rows) for column in (self.test, self.origin, self.result))
+        return replace(self, case=case, test=test, origin=origin, result=result)
+
     def in_order(self) -> "Ratings":
         return self.of_cases(np.ones(len(self.outcomes), bool))
+
+
+def numbered(cases: Array, count: int) -> Coded:
+    """Cases that have no names, and that sort in the order of their numbers."""
+    return Coded(cases, [f"{number:07}" for number in range(count)])
+
+
+def meanings_of(test: Test) -> dict[str, int]:
+    """For a test that is fitted to the ratings' hypotheses."""
+    sides = {key: result.weight.direction for key, result in test.results.items()}
+    return {key: min(side) for key, side in sides.items() if len(side) == 1}

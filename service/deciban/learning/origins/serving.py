@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from deciban.learning.origins.model import Damping, LearnedTest, Model
+from deciban.learning.origins.model import LearnedTest, Model
 from deciban.learning.origins.panels import Panel, panels_of, sums
 from deciban.learning.origins.ratings import Ratings
 from deciban.learning.scores import log_probabilities
 from deciban.weighing.joint import Array
+from deciban.weighing.tests import Damping
 
 
 def log_posteriors(model: Model, ratings: Ratings) -> Array:
