@@ -23,7 +23,7 @@ def make_evidence(policy, tests, reports=(), rules=LATEST):
     """Each report is (test, result, origin), and may add an observed time, a sample and a value."""
     fitted = {test.key: rules.fit(test, policy) for test in tests}
     named = Named(origins=Origins(set(policy.independent_sources)))
-    evidence = Evidence(policy, policy.prior, fitted, independent=named, rules=rules)
+    evidence = Evidence(policy, policy.prior, fitted, named=named, rules=rules)
     for number, (test, result, origin, *time) in enumerate(reports, start=1):
         evidence.add(
             evidence.tests[test],
