@@ -27,7 +27,8 @@ bench: .venv/.has-bench
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 bench-learning: .venv/.has-bench
-	$(BIN)/python -m tests.benchmarks.learning $(DATA)
+	$(BIN)/python -m tests.benchmarks.sources $(DATA); sources=$$?; \
+		$(BIN)/python -m tests.benchmarks.learning $(DATA) && exit $$sources
 
 openapi: install
 	$(BIN)/python -m deciban.api.openapi > openapi.yaml

@@ -6589,6 +6589,31 @@ components:
       - results
       - test
       additionalProperties: false
+    TrackRecord:
+      type: object
+      properties:
+        share:
+          type: number
+          description: How often its result pointed to the truth.
+        interval:
+          type: array
+          items:
+            type: number
+          description: 95%.
+        others:
+          type:
+          - number
+          - 'null'
+          description: The same for the test's other origins.
+        worse:
+          type: boolean
+          description: 'Than the others: beyond chance, and by enough to matter.'
+      required:
+      - interval
+      - others
+      - share
+      - worse
+      additionalProperties: false
     Standing:
       type: object
       properties:
@@ -6607,12 +6632,12 @@ components:
           type: integer
         accuracy:
           anyOf:
-          - $ref: '#/components/schemas/Accuracy'
+          - $ref: '#/components/schemas/TrackRecord'
           - type: 'null'
         by_hypothesis:
           type: object
           additionalProperties:
-            $ref: '#/components/schemas/Accuracy'
+            $ref: '#/components/schemas/TrackRecord'
           description: 'With two: sensitivity and specificity.'
         agreement:
           type:

@@ -13,7 +13,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from deciban.learning.origins.ratings import Coded, Ratings
+from deciban.learning.origins.ratings import UNKNOWN, Coded, Ratings
 from deciban.learning.scores import losses, sure_and_wrong
 from tests.support.echoes import plant_echoes
 from tests.support.server import Server
@@ -38,15 +38,17 @@ def read(file):
         Coded.of([row[name] for row in rows])
         for name in ("case", "test", "source", "result", "outcome")
     )
-    hypotheses = sorted({*outcome.names, *result.names})
+    hypotheses = sorted({*outcome.names, *result.names} - {""})
     outcomes = np.zeros(len(case.names), int)
-    outcomes[case.codes] = np.array([hypotheses.index(n) for n in outcome.names])[outcome.codes]
+    places = [hypotheses.index(name) if name else UNKNOWN for name in outcome.names]
+    outcomes[case.codes] = np.array(places)[outcome.codes]
     return Ratings(hypotheses, case, test, origin, result, outcomes)
 
 
 def given(ratings, setting):
     """Which cases' outcomes are given. The others are scored."""
-    return np.array([setting == SETTINGS[0] and not int(name) % 2 for name in ratings.case.names])
+    even = np.array([not int(name) % 2 for name in ratings.case.names])
+    return even & ratings.known & (setting == SETTINGS[0])
 
 
 def rows_of(ratings):
@@ -55,7 +57,8 @@ def rows_of(ratings):
 
 
 def score(ratings, known, chances):
-    posteriors, truth = np.log(np.maximum(chances, LEAST_CHANCE))[~known], ratings.outcomes[~known]
+    scored = ratings.known & ~known
+    posteriors, truth = np.log(np.maximum(chances, LEAST_CHANCE))[scored], ratings.outcomes[scored]
     # A tie counts by its share, so that no method gains from the order of the classes.
     best = np.isclose(posteriors, posteriors.max(axis=1, keepdims=True), rtol=0, atol=1e-9)
     accuracy = (best[np.arange(len(truth)), truth] / best.sum(axis=1)).mean()

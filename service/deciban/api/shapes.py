@@ -25,6 +25,7 @@ from deciban.schemas.fields import DOCUMENT_SCHEMAS
 
 JsonSchema = dict[str, Any]
 
+_NAMED: dict[str, object] = {}
 _PLAIN: dict[object, JsonSchema] = {
     str: {"type": "string"},
     int: {"type": "integer"},
@@ -86,6 +87,8 @@ def _either(choices: list[JsonSchema]) -> JsonSchema:
 
 def _named(spec: APISpec, kind: Any, shape: JsonSchema | type) -> JsonSchema:
     name = _name_of(kind)
+    if _NAMED.setdefault(name, kind) != kind:
+        raise TypeError(f"{kind} and {_NAMED[name]} would both be documented as {name}.")
     if name not in spec.components.schemas:
         if isinstance(shape, type):
             spec.components.schema(name, schema=shape)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # importing it loads SciPy
 MOST_LISTED = 1_000
 
 
-class AccuracyView(TypedDict):
+class TrackRecord(TypedDict):
     share: Annotated[float, "How often its result pointed to the truth."]
     interval: Annotated[list[float], "95%."]
     others: Annotated[float | None, "The same for the test's other origins."]
@@ -25,8 +25,8 @@ class StandingView(TypedDict):
     reports: int
     cases: int
     with_outcome: int
-    accuracy: AccuracyView | None
-    by_hypothesis: Annotated[dict[str, AccuracyView], "With two: sensitivity and specificity."]
+    accuracy: TrackRecord | None
+    by_hypothesis: Annotated[dict[str, TrackRecord], "With two: sensitivity and specificity."]
     agreement: Annotated[float | None, "The share of the other origins that said the same."]
     echoes: Annotated[list[str], "The origins that it counts as one with."]
     worse: bool
@@ -103,6 +103,6 @@ def evidence_of(group: EchoGroup) -> str:
     )
 
 
-def _accuracy(one: "Accuracy") -> AccuracyView:
+def _accuracy(one: "Accuracy") -> TrackRecord:
     interval = [one.low, one.high]
     return {"share": one.share, "interval": interval, "others": one.peers, "worse": one.worse}
