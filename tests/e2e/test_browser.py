@@ -4,6 +4,7 @@ import pytest
 
 from tests.conftest import require
 from tests.support import browser as browsers
+from tests.support.api import POLICY
 from tests.support.pages import case_page
 from tests.support.server import Server, eventually
 
@@ -97,11 +98,12 @@ def test_an_admin_sees_drift_and_activates_a_proposal(site, browser):
     assert "off" in browser.text("#reliability table") and "drifting" in browser.text("#drift")
     assert "device and echo" in browser.text("#pairs")
     browser.press("Learn a proposal")
-    eventually(lambda: site.items("/v1/policies/learned/proposals")[0]["status"] == "ready", 90)
-    browser.driver.refresh()
-    assert "This proposal" in browser.text()
+    assert "being fitted" in browser.text()
+    # Nothing here reloads the page, so the verdict appears only if it refreshes by itself.
+    eventually(lambda: browser.all("#verdict"), 90)
+    assert browser.text("#verdict h2") == "Better than what is in force"
     browser.press("Activate")
-    assert "now version 2" in browser.text("[role=status]")
+    assert "version 2 of learned" in browser.text("[role=status]")
     assert site.get("/v1/policies/learned")["version"] == 2
 
 
@@ -111,11 +113,15 @@ def test_no_page_is_wider_than_a_phone_even_with_long_names(site, browser):
     site.put_policy(long, thresholds=[{"action": long, "probability": 0.1}])
     for _ in range(2):
         site.report(long, policy=long, test=long, result=long, source=long)
+    own = {long: {"ratios": {long: 2}, "provenance": {"reference": long}}}
+    draft = {"policies": {long: POLICY | {"tests": own}}, "reason": long}
+    proposal = site.post("/v1/proposals", draft)["id"]
     browser.log_in(site.with_role("reviewer", long).key)
     browser.complaints()
     pages = "", "tests", "policies", "health", "audit", f"cases/{long}/evidence"
+    proposals = "proposals", f"proposals/{proposal}"
     named = (f"{kind}/{long}" for kind in ("cases", "tests", "policies", "health"))
-    for path in *pages, *named:
+    for path in *pages, *proposals, *named:
         browser.open(f"/ui/{path}")
         for width in 360, 910:
             browser.resize(width)

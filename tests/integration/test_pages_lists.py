@@ -44,7 +44,7 @@ def test_a_test_shows_its_intervals_its_changes_and_what_it_can_do(ready, visito
     ready.put_test(counts=counts)
     page = visitor.get("/ui/tests/velocity", policy="fraud")
     assert "positive interval 16.2 to 20.1 18 +12.6" in page.text()
-    assert "sensitivity 0.9 removed" in page.text("versions")
+    assert "sensitivity 90% removed" in page.text("versions")
     assert "positive 15.4% 1 independent result" in page.text()
     assert "earlier version" in visitor.get("/ui/tests/velocity", version=1).text()
     assert visitor.get("/ui/tests/velocity", 422, prior="100").value("prior") == "100"
@@ -94,7 +94,7 @@ def test_the_audit_page_searches_and_its_export_verifies(ready, visitor):
     ready.put_test(sensitivity=0.8)
     ready.seal()
     page = visitor.get("/ui/audit")
-    assert "sensitivity 0.9 0.8" in page.text()
+    assert "sensitivity 90% 80%" in page.text()
     assert str(ready.signing_key.verifier) in page.text("checkpoint")
     assert listed(visitor.get("/ui/audit", case="c2")) == ["c2?as_of=2", "c2?as_of=1"]
     assert visitor.get("/ui/audit", 404, case="c3").value("case") == "c3"

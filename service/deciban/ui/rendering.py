@@ -7,6 +7,7 @@ from datetime import datetime
 from flask import url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from deciban.actions.learning.proposals import BY_HAND
 from deciban.cases.times import format_time
 from deciban.explaining import wording
 from deciban.weighing.names import fold
@@ -22,6 +23,7 @@ FLAGS = {
     "shared_source": "shared source",
     "learned": "weighed jointly",
 }
+_UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
 
 
 def times(ratio: float) -> str:
@@ -38,6 +40,18 @@ def share(part: float) -> str:
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    """Exact, so that two that differ never read alike."""
+    parts = []
+    for unit, length in _UNITS.items():
+        count, seconds = divmod(seconds, length)
+        if count:
+            parts.append(wording.counted(int(count), unit))
+    if seconds or not parts:
+        parts.append("1 second" if seconds == 1 else f"{round(seconds, 6):.8g} seconds")
+    return " ".join(parts)
 
 
 def when(time: str) -> str:
@@ -76,7 +90,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(url_for=url_for, FLAGS=FLAGS, question=wording.question)
+templates.globals.update(url_for=url_for, FLAGS=FLAGS, BY_HAND=BY_HAND, question=wording.question)
 templates.filters.update(
     percent=wording.percent,
     counted=wording.counted,
@@ -85,5 +99,7 @@ templates.filters.update(
     ratio=as_ratio,
     chance=expit,
     timestamp=format_time,
+    duration=duration,
+    fold=fold,
     **{spell.__name__: spell for spell in (times, share, number, when, plain, named, twice, tone)},
 )

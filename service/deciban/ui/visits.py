@@ -16,6 +16,8 @@ from deciban.schemas.requests import fields_of, load
 from deciban.storage.catalog import Key
 from deciban.ui.rendering import templates
 from deciban.ui.sessions import Sessions
+from deciban.weighing.documents import Kind
+from deciban.weighing.names import fold
 
 T = TypeVar("T")
 
@@ -44,6 +46,10 @@ class Visit:
 
     def may(self, permission: str) -> bool:
         return self.key.role in Permission[permission].roles
+
+    def is_retired(self, kind: Kind, name: str) -> bool:
+        catalog, key = self.service.catalog(), fold(name)
+        return key not in catalog.current(kind) and bool(catalog.latest(kind, key))
 
     @property
     def form_token(self) -> str:

@@ -57,7 +57,8 @@ def case(visit: Visit, case_id: str, refused: str | None = None) -> Response:
 @page("GET", f"{_CASE}/evidence", Permission.READ_CASES)
 def reports(visit: Visit, case_id: str) -> Response:
     found = report_lists.list_evidence(visit.service, case_id, visit.load(PageQuery))
-    return visit.page("case/all_reports.html", case_id=case_id, found=found)
+    policy = visit.service.catalog().policy(reading.current_row(visit.service, case_id).policy)
+    return visit.page("case/all_reports.html", case_id=case_id, policy=policy, found=found)
 
 
 @page("POST", f"{_CASE}/decision", Permission.REPORT)

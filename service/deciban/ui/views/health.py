@@ -1,22 +1,18 @@
 """Whether a policy's probabilities come true, and proposals to mend it."""
 
-from contextlib import suppress
-
 from flask import Response, url_for
 
 from deciban.actions.access.permissions import Permission
 from deciban.actions.catalog import versions
 from deciban.actions.learning import calibration, proposals
 from deciban.schemas.paging import PageQuery
-from deciban.schemas.problems import Problem
-from deciban.ui.differences import differences
 from deciban.ui.forms import CalibrationQuery, ProposalForm
+from deciban.ui.own_tests import own_tests
 from deciban.ui.pages import page
 from deciban.ui.visits import Visit, see_other
+from deciban.weighing.names import fold
 
-_PROPOSAL = "/ui/health/<name>/proposals/<proposal_id>"
 _PROPOSALS = 10
-_SECONDS_BETWEEN_LOOKS = "3"
 
 
 @page("GET", "/ui/health", Permission.READ_ALL)
@@ -33,9 +29,13 @@ def policy_health(visit: Visit, name: str, refused: str | None = None) -> Respon
     with visit.keeping_refusal():
         checked = calibration.calibration(visit.service, name, visit.load(CalibrationQuery))
     found = proposals.list_proposals(visit.service, name, PageQuery(limit=_PROPOSALS))
+    catalog = visit.service.catalog()
+    in_force = catalog.policy(fold(name))
     return visit.page(
         "health/policy.html",
         policy=policy,
+        in_force=in_force,
+        own=own_tests(catalog, in_force),
         checked=checked,
         proposals=found["items"],
         refused=refused,
@@ -46,35 +46,5 @@ def policy_health(visit: Visit, name: str, refused: str | None = None) -> Respon
 def propose(visit: Visit, name: str) -> Response:
     with visit.keeping_refusal():
         made = proposals.propose(visit.service, visit.key, name, visit.load(ProposalForm))
-        return see_other(url_for("ui.proposal", name=name, proposal_id=made["id"]))
+        return see_other(url_for("ui.proposal", proposal_id=made["id"]))
     return policy_health(visit, name, refused="proposal")
-
-
-@page("GET", _PROPOSAL, Permission.READ_ALL)
-def proposal(visit: Visit, name: str, proposal_id: str) -> Response:
-    found, current = proposals.view_of(proposals.find(visit.service, proposal_id, name)), None
-    with suppress(Problem):  # a table can found a policy that does not exist yet
-        current = versions.get_policy(visit.service, name)
-    changes = []
-    if current and found["status"] == "ready" and (drafts := found["drafts"]):
-        # Thresholds that the costs imply are in the reply, but are no part of the document.
-        implied = ("thresholds", "default_action") if "costs" in current else ()
-        changes = [
-            change
-            for change in differences(current, drafts["policy"])
-            if not change.where.startswith(implied)
-        ]
-    shown = visit.page("health/proposal.html", proposal=found, current=current, changes=changes)
-    if found["status"] in ("queued", "running") and not visit.problem:
-        shown.headers["Refresh"] = _SECONDS_BETWEEN_LOOKS
-    return shown
-
-
-@page("POST", f"{_PROPOSAL}/activation", Permission.ADMINISTER)
-def activate(visit: Visit, name: str, proposal_id: str) -> Response:
-    with visit.keeping_refusal():
-        proposals.activate(
-            visit.service, visit.key, proposals.find(visit.service, proposal_id, name)
-        )
-        return see_other(url_for("ui.proposal", name=name, proposal_id=proposal_id))
-    return proposal(visit, name, proposal_id)

@@ -16,8 +16,9 @@ from deciban.schemas.requests import load
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.waterfall import Waterfall, subject_of, waterfall
 from deciban.ui.forms import WhatIfQuery
+from deciban.ui.own_tests import own_tests
 from deciban.ui.pages import page
-from deciban.ui.views.versions import lineage
+from deciban.ui.views.versions import policy_lineage
 from deciban.ui.visits import Visit
 from deciban.weighing.documents import PriorDocument
 from deciban.weighing.names import fold
@@ -44,14 +45,19 @@ def policies(visit: Visit) -> Response:
 
 @page("GET", "/ui/policies/<name>", Permission.READ_ALL)
 def policy(visit: Visit, name: str, supposed: Supposed | None = None) -> Response:
-    service, line = visit.service, lineage(visit, versions.get_policy, name)
-    nothing = evaluate(service, visit.key, EvaluationRequest(policy=name)).evidence
+    service, line, tests = visit.service, policy_lineage(visit, name), []
+    catalog = service.catalog()
+    shown = catalog.versions.policy_at(fold(name), line.shown["version"])
+    if line.in_force:
+        nothing = evaluate(service, visit.key, EvaluationRequest(policy=name)).evidence
+        tests = candidates(service, nothing, anything=True)
     return visit.page(
         "policy.html",
         line=line,
         shown=line.shown,
-        policy=service.catalog().versions.policy_at(fold(name), line.shown["version"]),
-        tests=sorted(candidates(service, nothing, anything=True), key=lambda test: test.key),
+        policy=shown,
+        own=own_tests(catalog, shown),
+        tests=sorted(tests, key=lambda test: test.key),
         prefix=_FINDING,
         supposed=supposed,
     )

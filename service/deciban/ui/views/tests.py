@@ -11,8 +11,9 @@ from deciban.schemas.paging import PageQuery
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.ratios import ratios
 from deciban.ui.forms import WhatIfQuery
+from deciban.ui.own_tests import own_tests
 from deciban.ui.pages import page
-from deciban.ui.views.versions import lineage
+from deciban.ui.views.versions import test_lineage
 from deciban.ui.visits import Visit
 
 _CURVES = 6
@@ -21,15 +22,18 @@ _CURVES = 6
 @page("GET", "/ui/tests", Permission.READ_ALL)
 def tests(visit: Visit) -> Response:
     found = versions.list_tests(visit.service, visit.load(PageQuery))
-    return visit.page("tests.html", found=found)
+    catalog = visit.service.catalog()
+    policies = [] if "cursor" in visit.typed else map(catalog.policy, sorted(catalog.policies))
+    owned = [(one, [*own_tests(catalog, one).values()]) for one in policies if one.own_tests]
+    return visit.page("tests.html", found=found, owned=owned)
 
 
 @page("GET", "/ui/tests/<id:name>", Permission.READ_ALL)
 def test(visit: Visit, name: str) -> Response:
-    line, catalog = lineage(visit, versions.get_test, name), visit.service.catalog()
+    line, catalog = test_lineage(visit, name), visit.service.catalog()
     results, power = line.shown["results"], None
     with visit.keeping_refusal():
-        if (query := visit.load(WhatIfQuery)) != WhatIfQuery():
+        if line.in_force and (query := visit.load(WhatIfQuery)) != WhatIfQuery():
             power = versions.explain_test(visit.service, name, query)
     # A policy's prior mixes the rival hypotheses, so its ratios may differ from the plain ones.
     drawn: Mapping[str, ResultWeight] = power["results"] if power else results
