@@ -101,7 +101,7 @@ def test_an_admin_sees_drift_and_activates_a_proposal(site, browser):
     assert "being fitted" in browser.text()
     # Nothing here reloads the page, so the verdict appears only if it refreshes by itself.
     eventually(lambda: browser.all("#verdict"), 90)
-    assert browser.text("#verdict h2") == "It does better"
+    assert browser.text("#verdict h2") == "Better than what is in force"
     browser.press("Activate")
     assert "version 2 of learned" in browser.text("[role=status]")
     assert site.get("/v1/policies/learned")["version"] == 2

@@ -48,8 +48,8 @@ def offers_activation(page):
 @pytest.mark.parametrize(
     ("in_force", "proposed", "words"),
     [
-        (SLEEPY, SOUND, "It does better"),
-        (SOUND, SLEEPY, "It does worse"),
+        (SLEEPY, SOUND, "Better than what is in force"),
+        (SOUND, SLEEPY, "Worse than what is in force"),
         (SOUND, SOUND | {"on_conflict": "hold"}, "Not clearly different"),
     ],
 )
@@ -149,7 +149,7 @@ def test_a_learned_proposal_that_is_worse_is_not_the_row_that_stands_out(api, vi
     path = "/ui/proposals/" + learning.propose(api, prior=1e-6)["id"]
     learning.store(api, learning.simulate(200, tests=2, seed=2), prefix="later")
     page = visitor.get(path)
-    assert page.text("verdict").startswith("It does worse")
+    assert page.text("verdict").startswith("Worse than what is in force")
     assert "This proposal" not in page.html.partition('class="chosen"')[2].partition("</tr>")[0]
 
 

@@ -49,6 +49,12 @@ def changed(before, after):
             {"test": "a", "result": "miss", "ratios": {"low": 0.5}},
             ("given / a is miss / ratios / low", None, "0.5"),
         ),
+        (
+            "echoes",
+            [{"origins": ["wire", "outlet"]}],
+            {"origins": ["blog", "mirror"]},
+            ("echoes / blog / origins", None, "blog, mirror"),
+        ),
     ],
 )
 def test_inserting_an_item_changes_no_other(field, kept, added, expected):
@@ -86,6 +92,15 @@ def test_an_own_test_is_shown_with_its_provenance_wherever_tests_are(ready, visi
     assert "A test of the policy fraud" in test and "2 hours after" in test
     assert "positive 4.81%" in test and "The first" in test
     assert "Our own trial" not in visitor.get("/ui/tests/velocity").text()
+
+
+@on_sqlite
+def test_a_history_counts_a_tests_origins(ready, visitor):
+    origins = {f"bench-{number}": {"ratios": {"positive": 2}} for number in range(50)}
+    ready.put_policy(tests={"camera": own(5, origins=origins)})
+    ready.put_policy(tests={"camera": own(5)})
+    history = visitor.get("/ui/policies/fraud").text("versions")
+    assert "50 origins; Our own trial" in history and "44 more removed" in history
 
 
 @on_sqlite

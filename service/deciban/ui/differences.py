@@ -17,10 +17,11 @@ Path = tuple[str, ...]
 
 _MOST_NAMES = 12
 _MOST_RESULTS = 4
-_LISTS = ("thresholds", "groups", "bins", "given")
+_LISTS = ("thresholds", "groups", "bins", "given", "echoes")
 # How many levels of users' names lie under a field. A name that spells a field is still a name.
 _LEVELS = {
-    **dict.fromkeys(("tests", "segments", "origins", "ratios", "intervals", "probabilities"), 1),
+    **dict.fromkeys(("tests", "segments", "origins"), 1),
+    **dict.fromkeys(("ratios", "intervals", "probabilities", "caps"), 1),
     **dict.fromkeys(("costs", "counts", "likelihoods"), 2),
     **dict.fromkeys(_LISTS, 1),
 }
@@ -103,6 +104,8 @@ def _by_name(field: str, document: Document) -> object:
             first = document["hypotheses"][0]
             name, hypothesis = item.pop("action"), item.pop("hypothesis", first)
             name += "" if hypothesis == first else f" for {hypothesis}"
+        elif field == "echoes":
+            name = item["origins"][0]
         elif field == "given":
             name = f"{item.pop('test')} is {item.pop('result')}"
         else:
