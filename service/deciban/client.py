@@ -36,9 +36,12 @@ if TYPE_CHECKING:
     from deciban.actions.cases.replies import CaseView
     from deciban.actions.cases.report_lists import ListedReport
     from deciban.actions.cases.retractions import RetractionReply
-    from deciban.actions.catalog.configuration import ConfigurationReply
+    from deciban.actions.catalog.configuration import Configuration, ConfigurationReply
     from deciban.actions.catalog.drafts import DryRun
+    from deciban.actions.catalog.rollback import Rollback
     from deciban.actions.catalog.versions import PublishedPolicy, PublishedTest
+    from deciban.actions.learning.proposals import ProposalSummary
+    from deciban.actions.learning.reviews import Review
     from deciban.api.batches import BulkReply
     from deciban.schemas.problems import ProblemDocument
     from deciban.weighing.assessment import Assessment
@@ -167,8 +170,53 @@ class Client:
         )
         return cast("ConfigurationReply", _json(response))
 
-    def test(self, name: str) -> PublishedTest:
-        return cast("PublishedTest", self.call("GET", route("tests", name)))
+    def configuration(self) -> Configuration:
+        """All that is in force, as `apply` takes it."""
+        return cast("Configuration", self.call("GET", route("configuration")))
+
+    def rollback(
+        self,
+        policy: str,
+        to: int,
+        *,
+        dry_run: bool = False,
+        base: int | None = None,
+        **fields: object,
+    ) -> Rollback:
+        """Publish version `to` again. `base` is as for `put_test`."""
+        response = self.send(
+            "POST",
+            route("policies", policy, "rollback"),
+            _given({"to": to, **fields}),
+            query={"dry_run": dry_run},
+            headers=self._conditions(route("policies", policy), dry_run, base),
+            safe=True,
+        )
+        return cast("Rollback", _json(response))
+
+    def retire_test(self, name: str, reason: str | None = None) -> None:
+        self.call("DELETE", route("tests", name), reason=reason)
+
+    def retire_policy(self, name: str, reason: str | None = None) -> None:
+        self.call("DELETE", route("policies", name), reason=reason)
+
+    def propose(self, configuration: Mapping[str, object], reason: str) -> Review:
+        """What `apply` would publish, kept until someone activates it."""
+        return cast("Review", self._post(route("proposals"), {**configuration, "reason": reason}))
+
+    def proposals(self) -> Iterator[ProposalSummary]:
+        return self.pages(route("proposals"))
+
+    def proposal(self, proposal: str, **period: object) -> Review:
+        return cast("Review", self.call("GET", route("proposals", proposal), **period))
+
+    def activate(self, proposal: str) -> ProposalSummary:
+        response = self.send("POST", route("proposals", proposal, "activation"), safe=True)
+        return cast("ProposalSummary", _json(response))
+
+    def test(self, name: str, policy: str | None = None) -> PublishedTest:
+        """The shared test, or the one that a policy sees."""
+        return cast("PublishedTest", self.call("GET", route("tests", name), policy=policy))
 
     def policy(self, name: str) -> PublishedPolicy:
         return cast("PublishedPolicy", self.call("GET", route("policies", name)))
@@ -241,9 +289,10 @@ class Client:
         return cast("EvaluationReply", self._post(route("evaluate"), body, safe=True))
 
     def evaluate_batch(
-        self, policy: str, items: Iterable[Mapping[str, object]]
+        self, policy: str, items: Iterable[Mapping[str, object]], policy_version: int | None = None
     ) -> list[EvaluationItem | ProblemDocument]:
-        return self._batch(route("evaluate", "batch"), items, policy=policy)
+        path = route("evaluate", "batch")
+        return self._batch(path, items, policy=policy, policy_version=policy_version)
 
     def retract_matching(self, reason: str, **filters: object) -> BulkReply:
         return self._bulk(route("retractions"), {"reason": reason, **filters})
@@ -327,7 +376,11 @@ class Client:
     def _put(
         self, path: str, document: Mapping[str, object], dry_run: bool, base: int | None
     ) -> Any:
-        """Conditional, so that a slow try or a retry cannot land on top of a newer version."""
+        query, headers = {"dry_run": dry_run or None}, self._conditions(path, dry_run, base)
+        return _json(self.send("PUT", path, document, query=query, headers=headers))
+
+    def _conditions(self, path: str, dry_run: bool, base: int | None) -> dict[str, str]:
+        """So that a slow try or a retry cannot land on top of a newer version."""
         if base is None and not dry_run:
             try:
                 base = self.call("GET", path)["version"]
@@ -335,11 +388,7 @@ class Client:
                 if problem.status != 404:
                     raise
                 base = 0
-        headers = (
-            {} if base is None else {"If-Match": f'"{base}"'} if base else {"If-None-Match": "*"}
-        )
-        query = {"dry_run": dry_run or None}
-        return _json(self.send("PUT", path, document, query=query, headers=headers))
+        return {} if base is None else {"If-Match": f'"{base}"'} if base else {"If-None-Match": "*"}
 
     def _post(self, path: str, fields: Mapping[str, object], *, safe: bool = False) -> Any:
         return _json(self.send("POST", path, _given(fields), safe=safe))

@@ -59,7 +59,7 @@ def learn_by_service(server, history, file):
             about = {"case": case, "outcome": history.hypotheses[outcome]}
             writer.writerow(about | findings(history, case))
     server.run("learn", file, "--policy", "learned", "--activate")
-    known = {test["name"] for test in server.items("/v1/tests")}
+    known = {test["name"] for test in server.items("/v1/tests", policy="learned")}
 
     def predict(cases):
         items = [

@@ -24,6 +24,9 @@ WHO_MAY = {
     },
     "get_calibration run_backtest list_proposals get_proposal": READERS,
     "apply_configuration propose activate_proposal delete_proposal": {"admin"},
+    "get_configuration list_all_proposals review_proposal": READERS,
+    "write_proposal activate_any_proposal delete_any_proposal": {"admin"},
+    "roll_back_policy retire_test retire_policy": {"admin"},
     "create_webhook delete_webhook retry_events rotate_secret": {"admin"},
 }
 OPEN_TO_ALL = {"/", "/docs", "/docs/", "/docs/<path:path>", "/openapi.json", "/openapi.yaml"}

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.api import POLICY, PROVENANCE
-from tests.support.learning import as_table, declare, on_sqlite, propose, simulate, store
+from tests.support.learning import activate, as_table, declare, on_sqlite, propose, simulate, store
 
 PATH = "/v1/policies/fraud/backtest"
 COSTS = {"allow": {"yes": 100, "no": 0}, "review": {"yes": 5, "no": 5}}
@@ -79,3 +79,48 @@ def test_a_proposal_can_be_tried_before_it_is_activated(api):
     found = api.post(PATH, {"proposal": propose(api, table=as_table(history))["id"]})
     assert found["after"]["log_loss"] < found["before"]["log_loss"]
     assert api.get("/v1/policies/fraud")["version"] == 1
+
+
+def gauge(limit):
+    bins = [{"result": "ok", "below": limit}, {"result": "out"}]
+    return {"ratios": {"ok": 0.5, "out": 30}, "bins": bins, "provenance": PROVENANCE}
+
+
+@on_sqlite
+def test_stored_values_go_through_the_drafts_own_bins(ready):
+    ready.put("/v1/tests/gauge", gauge(10))
+    for value in 8, 9.5, 11:
+        ready.report(f"at {value}", test="gauge", value=value)
+    for draft in (
+        {"tests": {"gauge": gauge(9)}},
+        {"policy": POLICY | {"tests": {"gauge": gauge(9)}}},
+    ):
+        (change,) = ready.post(PATH, draft)["changes"]
+        assert (change["case"], change["after"]["action"]) == ("at 9.5", "review")
+
+
+@on_sqlite
+def test_a_draft_means_what_applying_it_would(api):
+    history = simulate(90, shared=0.25)
+    api.put_policy()
+    activate(api, propose(api, table=as_table(history)))
+    store(api, history)
+    written = POLICY | {"prior": api.get("/v1/policies/fraud")["prior"]}
+    assert not api.post("/v1/configuration", {"policies": {"fraud": written}})["items"][0][
+        "changed"
+    ]
+    found = api.post(PATH, {"policy": written})
+    assert (found["cases"], found["changed"], found["after"]) == (90, 0, found["before"])
+    for draft in {}, {"policy": written}:
+        hidden = api.post(PATH, {"tests": {"t0": gauge(9)}, **draft}, status=422)
+        assert "own test hides" in hidden["detail"]
+
+
+@on_sqlite
+def test_an_earlier_version_is_run_with_the_tests_that_it_had(past):
+    past.put_test(specificity=0.5)
+    past.put_policy(on_conflict="hold")
+    past.post("/v1/reweighings", {"reason": "new study"})
+    found = past.post(PATH, {"policy_version": 1})
+    assert (found["changed"], found["after"]["actions"]) == (3, {"review": 3, "allow": 1})
+    past.post(PATH, {"policy_version": 3}, status=422)

@@ -14,7 +14,7 @@ ALL_FIRE = dict.fromkeys(["t0", "t1", "t2"], "positive")
 
 
 def counts_of(proposal, test):
-    return proposal["drafts"]["tests"][test]["counts"]
+    return proposal["drafts"]["policy"]["tests"][test]["counts"]
 
 
 def test_a_table_founds_a_policy_but_only_once_activated(api):
@@ -24,7 +24,7 @@ def test_a_table_founds_a_policy_but_only_once_activated(api):
     assert activate(api, proposal)["policy_version"] == 1
     assert activate(api, proposal, status=200)["status"] == "activated"
 
-    policy, test = api.get("/v1/policies/new"), api.get("/v1/tests/t0")
+    policy, test = api.get("/v1/policies/new"), api.get("/v1/tests/t0", policy="new")
     assert policy["prior"]["probability"] == pytest.approx(FEW.totals[0] / 90)
     assert [t["action"] for t in policy["thresholds"]] == ["review", "block"]
     assert any("'block' at 90%" in note for note in proposal["report"]["notes"])
@@ -66,7 +66,7 @@ def test_stored_outcomes_update_a_policy_and_keep_its_other_settings(api):
     assert {row["share"] for row in proposal["labelling"]["actions"]} == {1}
     assert activate(api, proposal)["policy_version"] == 2
     assert api.get("/v1/policies/fraud")["on_conflict"] == "hold"
-    assert api.get("/v1/tests/t0")["repeat_overlap"] == 0.5
+    assert api.get("/v1/tests/t0", policy="fraud")["repeat_overlap"] == 0.5
     assert api.case("c0")["policy_version"] == 1
 
 
@@ -150,13 +150,16 @@ def test_a_test_that_some_outcome_never_met_is_still_learned(api):
 
 def test_learning_one_policy_never_changes_the_tests_of_another(api):
     declare(api, FEW, tests={"t3": {}})
-    api.report(test="t0")
-    proposal = propose(api, "other", table=as_table(FEW))
-    activate(api, proposal)
-    assert [api.get(f"/v1/tests/{test}")["version"] for test in ("t0", "t1")] == [1, 2]
-    assert "'fraud'" in proposal["report"]["tests"][0]["kept"]
-    clash = replace(FEW, results=[("hot", "cold")] * 4)
-    assert "--rename" in propose(api, "third", table=as_table(clash))["reason"]
+    before = api.get("/v1/configuration")
+    activate(api, propose(api, "other", table=as_table(FEW)))
+    activate(
+        api, propose(api, "third", table=as_table(replace(FEW, results=[("hot", "cold")] * 4)))
+    )
+    after = api.get("/v1/configuration")
+    assert after["tests"] == before["tests"]
+    assert after["policies"]["fraud"] == before["policies"]["fraud"]
+    assert api.report(test="t0")["reports"][0]["applied_ratio"] == pytest.approx(18)
+    assert api.report("c2", policy="third", test="t0", result="hot")["reports"][0]["own_test"]
 
 
 @on_sqlite
@@ -164,7 +167,7 @@ def test_a_result_that_no_case_had_stays_accepted(api):
     declare(api, FEW)
     api.put_test("t0", ratios={"positive": 18, "negative": 0.1, "stolen": 500})
     activate(api, propose(api, table=as_table(FEW)))
-    assert api.report(test="t0", result="stolen")["reports"][0]["applied_ratio"] == 500
+    assert api.report(test="t0", result="stolen")["reports"][0]["applied_ratio"] == 1
 
 
 def test_activating_never_overwrites_a_later_edit(api):
@@ -172,7 +175,15 @@ def test_activating_never_overwrites_a_later_edit(api):
     proposal = propose(api, table=as_table(FEW))
     api.put_policy(default_action="hold")
     assert "has changed" in activate(api, proposal, status=409)["detail"]
-    assert api.get("/v1/tests/t0")["version"] == 1
+    assert api.get("/v1/policies/fraud")["default_action"] == "hold"
+
+
+@on_sqlite
+def test_activating_a_superseded_proposal_again_is_refused(api):
+    first = propose(api, table=as_table(FEW))
+    activate(api, first)
+    activate(api, propose(api, table=as_table(FEW), prior=0.002))
+    assert "roll the policy back" in activate(api, first, status=409)["detail"]
 
 
 def test_proposals_are_listed_newest_first_and_can_be_deleted(ready):
@@ -235,17 +246,6 @@ def test_nothing_is_blocked_and_no_prior_is_placed_by_a_guess_at_what_is_meant(a
 )
 def test_a_stray_outcome_does_not_become_a_hypothesis(api, names):
     assert f"--blank '{names[-1]}'" in propose(api, "new", **with_outcomes(*names))["reason"]
-
-
-@on_sqlite
-def test_a_test_that_another_policy_may_only_evaluate_is_not_replaced(api):
-    api.put_test("t0")
-    api.put_policy()
-    proposal = propose(api, "other", **with_outcomes("bad", "good"))
-    assert "'fraud' may use" in proposal["report"]["tests"][0]["kept"]
-    activate(api, proposal)
-    reply = api.post("/v1/evaluate", {"policy": "fraud", "findings": {"t0": "positive"}})
-    assert reply["probability"] == pytest.approx(2 / 13)
 
 
 @on_sqlite

@@ -4,24 +4,28 @@ import json
 import os
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from deciban.actions.operating import backups
 from deciban.actions.service import Service
 from deciban.actions.trail.live_check import check_database
-from tests.releases.make import HERE, answers
+from tests.releases import make
+from tests.releases.make import HERE
 from tests.support import postgres
+from tests.support.answers import answers
 from tests.support.api import flags
+from tests.support.learning import activate, as_table, propose, simulate
 from tests.support.local import LocalApi
 from tests.support.manual import assert_shows
 
+pytestmark = pytest.mark.unpooled
 
-@pytest.mark.unpooled
-@pytest.mark.parametrize("release", [folder.name for folder in HERE.glob("*.*.*")])
-def test_a_released_database_and_its_exports_open_and_verify(
-    release, settings, tmp_path, monkeypatch
-):
+
+@pytest.fixture
+def folder(release, settings, tmp_path, monkeypatch):
+    """A copy of the release's backup, which has been restored."""
     monkeypatch.setenv("PATH", f"{postgres.programs()}:{os.environ['PATH']}")
     kind = "postgresql" if settings.database_url else "sqlite"
     folder, service = shutil.copytree(HERE / release / kind, tmp_path / "backup"), Service(settings)
@@ -29,13 +33,18 @@ def test_a_released_database_and_its_exports_open_and_verify(
         backups.restore(service, folder)
         with service.database.transaction() as connection:  # as 1.0 could leave them
             connection.exec_driver_sql("UPDATE cases SET flags = 0 WHERE id = 'kept'")
+    return folder
+
+
+@pytest.mark.parametrize("release", [folder.name for folder in HERE.glob("*.*.*")])
+def test_a_released_database_and_its_exports_open_and_verify(release, folder, settings):
     api = LocalApi(settings)
     with closing(api.service.database):
         stored = json.loads(
             (folder / "answers.json").read_text(),
             parse_float=lambda text: pytest.approx(float(text), rel=1e-9),
         )
-        assert_shows(answers(api), stored)
+        assert_shows(make.answers(api), stored)
         trail = (folder / "trail.jsonl").read_bytes().splitlines()
         assert api.verify(trail).erased == 1
         assert api.verify((folder / "one-case.jsonl").read_bytes().splitlines()).cases == 1
@@ -61,3 +70,46 @@ def test_a_released_database_and_its_exports_open_and_verify(
         assert flags(api.report("kept", **reading)["reports"][0]) == ["withdrawn"]
         assert api.verify().cases == 5
         check_database(api.service, api.signing_key.verifier, json.loads(trail[0])["checkpoint"])
+
+
+def findings_of_learned(api):
+    found = [(report["test"], report["result"]) for report in api.evidence("learned")]
+    return [dict(found[:count]) for count in range(1, len(found) + 1)]
+
+
+@pytest.mark.parametrize("release", ["1.0.0"])
+@pytest.mark.usefixtures("folder")
+def test_a_policy_that_learned_shared_tests_is_learned_again_and_rolled_back(api):
+    cases = findings_of_learned(api)
+    old = answers(api, "learned", cases)
+    assert old[-1]["probability"] == pytest.approx(api.case("learned")["probability"])
+    assert not any(
+        item["changed"]
+        for item in api.post("/v1/configuration", api.get("/v1/configuration"))["items"]
+    )
+    test, result = next(iter(cases[0].items()))
+    hypotheses = api.get("/v1/policies/learned")["hypotheses"]
+    history = replace(simulate(90, tests=1), tests=[test], hypotheses=hypotheses)
+    activate(api, propose(api, "learned", table=as_table(history)))
+    api.put_test(test, ratios={result: 2}, hypotheses=hypotheses)
+    assert answers(api, "learned", cases) != old
+    made = api.post("/v1/policies/learned/rollback", {"to": 1})
+    assert made["changed_tests"] == [{"test": test, "was": 1, "now": 2}]
+    assert answers(api, "learned", cases) == old
+
+
+@pytest.mark.parametrize("release", ["1.0.0"])
+@pytest.mark.usefixtures("folder")
+def test_a_proposal_of_shared_tests_that_was_left_waiting_still_activates(api):
+    cases = findings_of_learned(api)
+    old = answers(api, "learned", cases)
+    (proposal,) = api.items("/v1/proposals")
+    tests = list(api.get("/v1/policies/learned")["tests"])
+    # The release activated it, so put things as they were before that.
+    api.post("/v1/configuration", {"retire": {"policies": ["learned"], "tests": tests}})
+    api.sql("UPDATE proposals SET status = 'ready', policy_version = NULL")
+    review = api.get(f"/v1/proposals/{proposal['id']}")
+    assert (review["stale"], len(review["changes"])) == (False, len(tests) + 1)
+    assert activate(api, proposal)["policy_version"] == 2
+    assert answers(api, "learned", cases) == old
+    api.verify()

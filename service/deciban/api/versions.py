@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from deciban.actions.access.permissions import Permission
 from deciban.actions.catalog import publishing, rollback, versions
-from deciban.actions.catalog.drafts import Draft, DryRun
+from deciban.actions.catalog.drafts import Draft, DryRun, version_in_force
 from deciban.actions.catalog.lookup import known
 from deciban.actions.catalog.publishing import because
 from deciban.actions.catalog.rollback import Rollback
@@ -167,7 +167,8 @@ def roll_back_policy(
     made = rollback.roll_back(
         call.service, call.key, name, body, dry_run=query.dry_run, holds=_holds
     )
-    call.etag = f'"{made.reply["version"] - (query.dry_run and made.reply["changed"])}"'
+    if version := version_in_force(made.reply, query.dry_run):
+        call.etag = f'"{version}"'
     return made
 
 

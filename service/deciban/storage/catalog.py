@@ -110,9 +110,12 @@ class Catalog:
         return {test.key: fit for test in found if (fit := policy.fit(test))}
 
     def as_of(self, policy: Policy) -> "Catalog":
-        """With the shared tests as this version first met them, unless it is still in force."""
-        if self.policies.get(policy.key) == policy.version:
-            return self
+        """What to weigh with under this version, which may no longer be in force."""
+        in_force = self.policies.get(policy.key) == policy.version
+        return self if in_force else self.first_met_by(policy)
+
+    def first_met_by(self, policy: Policy) -> "Catalog":
+        """With each shared test as it was when this version was published, or first after that."""
         if policy not in self._earlier:
             start, *ends = (
                 row.seq

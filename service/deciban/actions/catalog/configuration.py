@@ -5,7 +5,7 @@ from typing import Annotated, TypedDict
 
 import orjson
 
-from deciban.actions.catalog.drafts import Applied, Disagreement, drafts_in
+from deciban.actions.catalog.drafts import Applied, Disagreement, drafts_in, version_in_force
 from deciban.actions.catalog.publishing import Precondition, because, checked, publish
 from deciban.actions.service import Service
 from deciban.cases.entries import digest
@@ -57,16 +57,10 @@ def apply(
             items = publish(service, key, lambda now: drafts_in(now, request), grounds, holds=holds)
     except Disagreement as problem:
         raise problem.in_configuration() from None
-    versions = [_in_force(item, dry_run) for item in items]
+    versions = [version_in_force(item, dry_run) for item in items]
     return {"dry_run": dry_run, "etag": f'"{tag_of(versions)}"', "items": items}
 
 
 def tag_of(versions: Sequence[int]) -> str:
     """The ETag of the tests and policies that one request names, at these versions."""
     return digest(orjson.dumps(versions))[:16]
-
-
-def _in_force(item: Applied, dry_run: bool) -> int:
-    if not item["before" if dry_run else "after"]:
-        return 0
-    return item["version"] - bool(dry_run and item["changed"] and item["after"])

@@ -130,6 +130,13 @@ def compared(catalog: Catalog, draft: Draft) -> Applied:
     }
 
 
+def version_in_force(item: Applied, dry_run: bool) -> int:
+    """Once the call that gave this item has ended, or 0 for none."""
+    if not item["before" if dry_run else "after"]:
+        return 0
+    return item["version"] - bool(dry_run and item["changed"] and item["after"])
+
+
 def cross_check(catalog: Catalog, changes: Sequence[Applied]) -> None:
     if not changes:
         return

@@ -60,6 +60,6 @@ def roll_back(
 def _changed_since(catalog: Catalog, policy: Policy) -> list[ChangedTest]:
     return [
         {"test": test.name, "was": test.version, "now": catalog.tests.get(key)}
-        for key, test in sorted(catalog.as_of(policy).fitting(policy).items())
+        for key, test in sorted(catalog.first_met_by(policy).fitting(policy).items())
         if not test.own and catalog.tests.get(key) != test.version
     ]

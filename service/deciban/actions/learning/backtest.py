@@ -81,10 +81,6 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     catalog = service.catalog()
     current = start = catalog.policy(lookup.known(catalog, "policy", name))
     drafts = [Draft("test", *test) for test in (request.tests or {}).items()]
-    for draft in drafts:
-        if fold(draft.name) in current.own_tests and not (request.policy or request.policy_version):
-            detail = "The policy has a test of its own by this name. Send a draft of the policy."
-            raise Problem.at(["tests", draft.name], detail)
     if request.proposal:
         drafts = proposals.drafts_of(proposals.find(service, request.proposal))
         if not any(affects(draft, current) for draft in drafts):
@@ -97,10 +93,11 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     if policy.hypotheses != current.hypotheses:
         detail = "A draft must keep the policy's hypotheses, in which the outcomes are recorded."
         raise Problem.at(["policy", "hypotheses"], detail)
-    for draft in drafts if request.tests else ():
-        if draft.kind == "test" and fold(draft.name) not in tests:
-            test = build_test(draft.name, 0, cast(TestDocument, draft.document))
-            lookup.fitted(test, policy, ["tests", draft.name])
+    for test, document in (request.tests or {}).items():
+        if fold(test) in policy.own_tests:
+            detail = "The policy's own test hides this one. Change that, in a draft of the policy."
+            raise Problem.at(["tests", test], detail)
+        lookup.fitted(build_test(test, 0, document), policy, ["tests", test])
     costs = _costs(request.costs or {}, policy, current)
     before, after = _Side(), _Side()
     labels: Counter[Label] = Counter()

@@ -159,7 +159,8 @@ def activate(service: Service, key: Key, row: ProposalWithResult) -> Written[Pro
     check_may_approve(service, key, row.created_by)
 
     def mark(connection: sa.Connection, items: Sequence[Applied]) -> None:
-        made = [one["version"] for one in items if one["kind"] == "policy" and row.policy]
+        published = (one for one in items if one["kind"] == "policy" and one["after"])
+        made = [one["version"] for one in published if row.policy]
         marked = proposals.mark_activated(connection, row.id, key.name, max(made, default=None))
         if not marked and any(one["changed"] for one in items):
             raise Problem(409, "This proposal was deleted or activated a moment ago.")
