@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from deciban.api.resources import all_routes
 from deciban.settings import Settings, SetupError
 from tests.support.api import POLICY, PROVENANCE, RATES
-from tests.support.learning import as_table, declare, on_sqlite, propose, simulate, store
+from tests.support.learning import activate, as_table, declare, on_sqlite, propose, simulate, store
 
 TEST = RATES | {"provenance": PROVENANCE}
 HOLD = {"policies": {"fraud": POLICY | {"default_action": "hold"}}}
@@ -41,6 +42,7 @@ def test_the_trail_names_who_proposed_who_approved_and_why(strict):
         shown = strict.get(path)
         named = shown["proposed_by"], shown["published_by"], shown["reason"]
         assert named == ("ann", "bob", "Q4 audit")
+    strict.seal()
     entries = [one["entry"] for one in strict.items("/v1/audit/search", actor="bob")]
     assert [(e["proposal"], e["proposed_by"]) for e in entries] == [(proposal["id"], "ann")] * 2
     strict.verify()
@@ -142,7 +144,20 @@ def test_a_proposal_has_a_verdict_and_is_watched_on_the_cases_that_follow(api):
     assert (comparison["backtest"]["cases"], comparison["since_proposed"]["cases"]) == (170, 20)
 
     approve(api, proposal)
-    api.post("/v1/reweighings", {"reason": "new numbers"})
+    # The cases stay on the good numbers, but the comparison is with those in force.
     assert write(api, {"tests": {"t0": TEST}})["verdict"] == "better"
     reworded = api.get("/v1/tests/t1") | {"provenance": {"reference": "the same study"}}
-    assert write(api, {"tests": {"t1": reworded}})["verdict"] == "unclear"
+    same = write(api, {"tests": {"t1": reworded}})
+    assert (same["verdict"], same["decisions_changed"]) == ("unclear", 0)
+
+
+@on_sqlite
+def test_learning_the_same_cases_again_is_not_taken_for_worse(api):
+    random = np.random.default_rng(0)
+    codes = random.integers(0, 12, (90, 1)).astype(np.int16)
+    noise = replace(simulate(90, tests=1), results=[list("abcdefghijkl")], codes=codes)
+    activate(api, propose(api, table=as_table(noise)))
+    store(api, noise)
+    again = propose(api)
+    assert again["report"]["held_out"]["verdict"] == "worse"
+    assert api.get(f"/v1/proposals/{again['id']}")["verdict"] == "unclear"

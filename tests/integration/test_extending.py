@@ -13,6 +13,7 @@ from deciban.schemas.evidence import ReportRequest
 from deciban.schemas.fields import DOCUMENT_SCHEMAS
 from deciban.schemas.requests import fields_of
 from deciban.weighing import rules
+from deciban.weighing.documents import PolicyTestDocument
 from tests.support.manual import ROOT
 
 # For each field of a report, two values that it may have.
@@ -47,7 +48,8 @@ def test_each_stored_document_has_the_fields_that_its_schema_loads():
         loaded = schema().fields
         always = {name for name, f in loaded.items() if f.required or f.load_default is not missing}
         assert set(document.__annotations__) == set(loaded), document
-        assert document.__required_keys__ == always, document
+        # A policy's test keeps the defaults of a test only if it defines one.
+        assert document.__required_keys__ == always or document is PolicyTestDocument, document
 
 
 def test_each_kind_of_entry_can_be_parsed_and_is_in_the_manual():

@@ -60,7 +60,9 @@ def test_a_case_with_own_tests_is_reweighed_exported_and_verified_even_once_eras
         if tests:
             owner.put_policy(tests=tests)
         owner.post("/v1/reweighings", {"reason": "new numbers", "test": "velocity"})
-        weighed = {one["test"]: one["likelihood_ratio"] for one in owner.explanation()["steps"]}
+        weighed = {
+            one["test"]: one["likelihood_ratio"] for one in owner.explanation()["observations"]
+        }
         assert weighed["velocity"] == approx(ratio)
     assert owner.case(as_of=first["seq"])["log_odds"] == first["log_odds"]
     owner.post("/v1/cases/erased/erasure", {"reason": "asked"})
@@ -80,8 +82,8 @@ def test_own_tests_can_be_filtered_on_retracted_and_calibrated(owner):
     owner.post("/v1/cases/c1/outcome", {"hypothesis": "yes"})
     assert "Late" in [test["test"] for test in owner.get("/v1/policies/fraud/calibration")["tests"]]
     owner.put_policy()
-    (skip,) = owner.post("/v1/reweighings", {"reason": "simpler"})["skips"]
-    assert "'late' is gone" in skip["reason"]
+    reweighed = owner.post("/v1/reweighings", {"reason": "simpler"})
+    assert reweighed["skipped"] == 1 and "'late' is gone" in str(reweighed)
     assert owner.post("/v1/retractions", {"test": "late", "reason": "wrong"})["reports"] == 1
     assert owner.verify().cases == 1
 

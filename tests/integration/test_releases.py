@@ -94,7 +94,7 @@ def test_a_policy_that_learned_shared_tests_is_learned_again_and_rolled_back(api
     api.put_test(test, ratios={result: 2}, hypotheses=hypotheses)
     assert answers(api, "learned", cases) != old
     made = api.post("/v1/policies/learned/rollback", {"to": 1})
-    assert made["changed_tests"] == [{"test": test, "was": 1, "now": 2}]
+    assert {"test": test, "was": 1, "now": 2} in made["changed_tests"]
     assert answers(api, "learned", cases) == old
 
 

@@ -56,12 +56,23 @@ def test_a_rollback_names_the_shared_tests_that_changed_and_leaves_them_to_other
     ready.post(PATH, {"to": 1, "reason": "The study was flawed"}, status=201)
     ready.post(PATH, {"to": 1}, status=200)
     assert (answers(ready, "fraud", ALERT), answers(ready, "other", ALERT)) == (old, new)
-    entry = ready.items("/v1/audit/search", kind="policy_published", policy="fraud", limit=5)
-    (entry,) = (one["entry"] for one in entry if one["entry"]["version"] == 2)
+    ready.seal()
+    found = ready.items("/v1/audit/search", kind="policy_published", policy="fraud")
+    (entry,) = (one["entry"] for one in found if one["entry"]["version"] == 2)
     assert (entry["rollback_to"], entry["reason"]) == (1, "The study was flawed")
 
     ready.post(PATH, {"to": 1, "current_tests": True}, status=201)
     assert answers(ready, "fraud", ALERT) == new
+
+
+@on_sqlite
+def test_a_rollback_that_copies_one_test_still_suggests_the_others(ready):
+    ready.put_test("geo")
+    ready.report(test="geo")
+    ready.put_test(specificity=0.5)
+    ready.post(PATH, {"to": 1}, status=201)
+    ready.report("c2")
+    assert "geo" in [test["test"] for test in ready.explanation("c2")["next_tests"]]
 
 
 @on_sqlite
@@ -83,8 +94,9 @@ def test_a_retired_policy_opens_no_case_but_its_cases_and_versions_carry_on(read
     assert ready.items("/v1/policies") == []
     ready.report(origin="lab", status=201)
     ready.post("/v1/cases/c1/outcome", {"hypothesis": "no"})
-    assert ready.explanation()["steps"] and len(ready.items("/v1/cases", policy="fraud")) == 1
+    assert ready.explanation()["text"] and len(ready.items("/v1/cases", policy="fraud")) == 1
     assert len(ready.items("/v1/policies/fraud/versions")) == 1
+    ready.seal()
     (retired,) = ready.items("/v1/audit/search", kind="policy_retired")
     assert retired["entry"]["reason"] == "Replaced"
 
@@ -98,6 +110,8 @@ def test_a_retired_policy_opens_no_case_but_its_cases_and_versions_carry_on(read
 
 def test_a_retired_test_is_taken_up_by_no_further_case(ready):
     ready.report()
+    review = ready.post("/v1/proposals", {"retire": {"tests": ["velocity"]}, "reason": "Unused"})
+    assert review["comparisons"][0]["backtest"]["skipped"] == 1
     ready.put_policy(tests={"velocity": {"cost": 1}})
     assert "'fraud'" in ready.delete("/v1/tests/velocity", status=409)["detail"]
     ready.post(
@@ -105,7 +119,7 @@ def test_a_retired_test_is_taken_up_by_no_further_case(ready):
     )
     assert "retired" in ready.report("c2", status=422)["detail"]
     assert ready.get("/v1/configuration")["tests"] == {}
-    assert ready.post("/v1/reweighings", {"reason": "new policy"})["skips"] == []
+    assert ready.post("/v1/reweighings", {"reason": "new policy"})["skipped"] == 0
     assert ready.post("/v1/policies/fraud/backtest", {})["cases"] == 1
     assert ready.report()["case"]["probability"] == pytest.approx(2 / 13)
     assert ready.verify(ready.export(case="c1")).cases == 1

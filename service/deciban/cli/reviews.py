@@ -17,7 +17,7 @@ VERDICTS: dict[Verdict | None, str] = {
     "better": "Better than what is in force",
     "worse": "Worse than what is in force",
     "unclear": "Not clearly different from what is in force",
-    None: "No policy in force to compare it with",
+    None: "There is no backtest to judge it by",
 }
 
 

@@ -89,6 +89,11 @@ class Catalog:
         """Its last version, even if it is retired, or 0."""
         return self.current(kind).get(key) or self._last.get((kind, key), 0)
 
+    @property
+    def ever_shared(self) -> list[str]:
+        """The shared tests, with those that are retired."""
+        return [name for kind, name in self._last if kind == "test"]
+
     @cached_property
     def _last(self) -> dict[tuple[str, str], int]:
         return {(row.kind, row.name): row.version for row in self.history}

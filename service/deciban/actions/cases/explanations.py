@@ -53,13 +53,14 @@ def explained(
 def candidates(service: Service, evidence: Evidence, anything: bool = False) -> list[Test]:
     """The tests that the policy lists or has learned, or else those that have been used under it.
 
-    With `anything`, a policy that does neither gets every test that fits it.
+    With `anything`, a policy that does neither gets every test that fits it. Defining a test, as
+    a rollback may, does not count as listing those to use.
     """
     catalog, policy = service.catalog(), evidence.policy
     named = [*policy.test_costs, *(policy.joint.covers if policy.joint else ())]
-    if not named:
+    if not policy.joint and policy.test_costs.keys() <= policy.own_tests.keys():
         with service.database.read() as connection:
-            named = [*catalog.tests] if anything else tests_used.under(connection, policy.key)
+            named += catalog.tests if anything else tests_used.under(connection, policy.key)
     keys = [
         key
         for key in dict.fromkeys([*evidence.tests, *policy.group_of, *named])

@@ -77,7 +77,10 @@ class Backtest(TypedDict):
     skips: Annotated[list[BacktestSkip], "The newest 1,000."]
 
 
-def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
+def backtest(
+    service: Service, name: str, request: BacktestRequest, *, against_current: bool = False
+) -> Backtest:
+    """`before` is under each case's own versions, or with `against_current` those in force."""
     catalog = service.catalog()
     current = start = catalog.policy(lookup.known(catalog, "policy", name))
     drafts = [Draft("test", *test) for test in (request.tests or {}).items()]
@@ -104,13 +107,18 @@ def backtest(service: Service, name: str, request: BacktestRequest) -> Backtest:
     changes: list[BacktestChange] = []
     skips: list[BacktestSkip] = []
     stored = StoredCases(service, current, request, request.limit)
+    in_force = catalog.fitting(current, [*catalog.ever_shared, *current.own_tests])
     for one in stored:
         if reason := unweighable(one.case, one.binned_by(tests), policy, tests):
             skips.append({"case": one.case.id, "reason": reason})
             continue
         labels[one.labelled_under] += 1
         outcome = one.outcome_in(policy)
-        was, now = before.add(one.served, outcome), after.add(one.under(policy, tests), outcome)
+        moves = against_current and not unweighable(
+            one.case, one.binned_by(in_force), current, in_force
+        )
+        was = before.add(one.under(current, in_force) if moves else one.served, outcome)
+        now = after.add(one.under(policy, tests), outcome)
         if fold(was["action"]) != fold(now["action"]):
             changes.append(
                 {"case": one.case.id, "outcome": one.case.outcome, "before": was, "after": now}
@@ -231,6 +239,11 @@ def _drafted(
     for test in new:
         checks.check_test(test)
     checks.check_policy(policy)
+    # A case keeps a test that was retired earlier, as it does when it is re-weighed.
+    tests = {key: catalog.test(key) for key in catalog.ever_shared} | tests
+    for draft in drafts:
+        if draft.kind == "test" and not draft.document:
+            del tests[fold(draft.name)]
     tests |= policy.own_tests
     return policy, {key: fit for key, test in tests.items() if (fit := policy.fit(test))}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from os import urandom
-from typing import Annotated, TypedDict
+from typing import Annotated, TypedDict, cast
 
 import orjson
 import sqlalchemy as sa
@@ -191,8 +191,10 @@ def _new_row(
 
 
 def _result(row: ProposalWithResult) -> FitResult:
-    result: FitResult = orjson.loads(row.result or "{}")
-    return result
+    stored = orjson.loads(row.result or "{}")
+    for test in stored.get("report", {}).get("tests", ()):
+        test.pop("kept", None)  # which 1.0 stored
+    return cast(FitResult, stored)
 
 
 def _summary(row: ProposalRow) -> ProposalSummary:

@@ -21,7 +21,7 @@ _MOST_LISTED = 20
 
 
 class Comparison(TypedDict):
-    """The proposal, run over one policy's cases as they are now. Lists are cut to 20."""
+    """One policy's cases, under the versions in force and the proposal. Lists are cut to 20."""
 
     policy: str
     backtest: Backtest | None
@@ -68,7 +68,7 @@ def _affected(service: Service, catalog: Catalog, drafts: Sequence[Draft]) -> li
         for policy in map(catalog.policy, sorted(catalog.policies) if drafts else ()):
             used = {*policy.test_costs, *tests_used.under(connection, policy.key)}
             relevant = (one for one in drafts if one.kind == "policy" or fold(one.name) in used)
-            if any(one.document and affects(one, policy) for one in relevant):
+            if any(affects(one, policy) for one in relevant):
                 found.append(policy)
     return found
 
@@ -76,7 +76,7 @@ def _affected(service: Service, catalog: Catalog, drafts: Sequence[Draft]) -> li
 def _compare(service: Service, policy: Policy, request: BacktestRequest, made: int) -> Comparison:
     try:
         whole, recent = (
-            backtest(service, policy.name, replace(request, since=since))
+            backtest(service, policy.name, replace(request, since=since), against_current=True)
             for since in (request.since, max(made, request.since or 0))
         )
     except Problem as why:
@@ -99,5 +99,15 @@ def _verdict(proposal: Proposal, comparisons: Sequence[Comparison]) -> Verdict |
     runs = [one["since_proposed"] if report else one["backtest"] for one in comparisons]
     found = {run["verdict"] for run in runs if run}
     if report and found <= {"unclear"}:
-        return report["held_out"].get("verdict", "unclear") if report["held_out"] else "unclear"
+        scores = report["held_out"]
+        held_out = scores.get("verdict", "unclear") if scores else "unclear"
+        # The policy in force may have learned from the held-out cases, and win only by that.
+        alike = all(_is_no_different(one["backtest"]) for one in comparisons)
+        return "unclear" if held_out == "worse" and alike else held_out
     return "worse" if "worse" in found else "better" if "better" in found else "unclear"
+
+
+def _is_no_different(run: Backtest | None) -> bool:
+    if not (run and run["labelling"]["labelled"]):
+        return False
+    return run["verdict"] == "unclear" and not run["changed"]
