@@ -97,7 +97,6 @@ def by_crowd_kit(ratings, known):
     truth = pd.Series(np.array(ratings.hypotheses)[ratings.outcomes], ratings.case.names)[known]
     fitted = {
         "Majority vote": aggregation.MajorityVote().fit(data),
-        "Wawa": aggregation.Wawa().fit(data),
         "One-coin Dawid-Skene": aggregation.OneCoinDawidSkene().fit(data),
         "Dawid-Skene": aggregation.DawidSkene().fit(data, truth if known.any() else None),
     }

@@ -18,7 +18,8 @@ WHO_MAY = {
     "list_current_policy get_current_policy list_versions_policy get_version_policy": READERS,
     "get_entries get_checkpoint get_verifier_key prove_inclusion prove_consistency": READERS,
     "search_trail export_trail list_keys list_webhooks list_undelivered get_metrics": READERS,
-    "retract_in_bulk": {"reviewer", "admin"},
+    "get_sources list_suspensions get_suspension": READERS,
+    "retract_in_bulk suspend lift_suspension": {"reviewer", "admin"},
     "publish_test publish_policy reweigh erase_case allow_erased_id create_key revoke_key": {
         "admin"
     },

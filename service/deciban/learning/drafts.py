@@ -7,7 +7,8 @@ from typing import Literal, cast
 import numpy as np
 
 from deciban.learning.chance import share_interval
-from deciban.learning.history import History
+from deciban.learning.history import History, rates_from
+from deciban.weighing.accuracy import from_rates
 from deciban.weighing.documents import (
     Accuracy,
     PriorDocument,
@@ -16,12 +17,14 @@ from deciban.weighing.documents import (
     results_stated,
 )
 from deciban.weighing.joint import Array
-from deciban.weighing.names import fold
+from deciban.weighing.names import fold, in_order
 from deciban.weighing.odds import expit, logit
+from deciban.weighing.tests import Test
 
 ModelKind = Literal["plain", "damped", "network", "origins"]
 
 LEARNED = "Learned from"
+_UNSEEN_RATE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -49,16 +52,33 @@ def draft_test(
         replaced |= {"origins", "damping"}
     draft = {field: value for field, value in (before or {}).items() if field not in replaced}
     draft |= {"provenance": {"reference": f"{LEARNED} {basis}"}, "hypotheses": list(hypotheses)}
-    # A result that no case had must still be accepted, and weighs nothing.
-    seen = set(map(fold, results_stated(accuracy)))
-    unseen = [name for name in results_stated(before or Accuracy()) if fold(name) not in seen]
-    if "counts" in accuracy:
-        nothing = {name: dict.fromkeys(hypotheses, 0) for name in unseen}
-        accuracy = {"counts": accuracy["counts"] | nothing}
-    elif "likelihoods" in accuracy:
-        rare = {name: dict.fromkeys(hypotheses, 1e-6) for name in unseen}
-        accuracy = {"likelihoods": accuracy["likelihoods"] | rare}
     return cast(TestDocument, draft | dict(accuracy))
+
+
+def with_unseen(draft: TestDocument, before: Test) -> TestDocument:
+    """A result that no case had is still accepted, and keeps the weight that it was given.
+
+    `before` is fitted to the draft's hypotheses.
+    """
+    hypotheses, seen = draft["hypotheses"], set(map(fold, results_stated(draft)))
+    unseen = [result for key, result in before.results.items() if result.stated and key not in seen]
+    if not unseen:
+        return draft
+    if "counts" in draft:
+        counts = np.array([in_order(row, hypotheses) for row in draft["counts"].values()])
+        rates = dict(zip(draft["counts"], rates_from(counts).tolist(), strict=True))
+    elif "likelihoods" in draft:
+        rates = {name: in_order(row, hypotheses) for name, row in draft["likelihoods"].items()}
+    else:
+        rates = {r.name: r.rates for r in from_rates(draft["sensitivity"], draft["specificity"])}
+    for result in unseen:
+        vector = np.array(result.weight.vector)
+        rates[result.name] = np.maximum(
+            _UNSEEN_RATE * np.exp(vector - vector.max()), 1e-12
+        ).tolist()
+    rest = {field: value for field, value in draft.items() if field not in Accuracy.__annotations__}
+    rows = {name: dict(zip(hypotheses, row, strict=True)) for name, row in rates.items()}
+    return cast(TestDocument, {**rest, "likelihoods": rows})
 
 
 def is_learned(reference: str) -> bool:

@@ -30,7 +30,7 @@ def learn_by_findings(start: Start) -> Lesson:
         basis = f"{history.counts[place].sum():,} cases in {sample.origin}"
         accuracy = counted_accuracy(history, place)
         draft = draft_test(accuracy, history.hypotheses, basis, before.get(test))
-        tests[test] = start.finished(test, draft)
+        tests[test] = start.finished(test, draft, before.get(test))
 
     choice, prior = choose(history), counted_prior(history, sample.origin)
     if start.stated_prior is not None:

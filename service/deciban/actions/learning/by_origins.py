@@ -32,9 +32,7 @@ def learn_by_origins(start: Start) -> Lesson:
     ratings, left_out = _usable(start)
     hypotheses, origin = ratings.hypotheses, start.sample.origin
     before = start.tests_before(ratings.test.names)
-    published = {
-        name: build_test(name, 0, one).fitted(tuple(hypotheses)) for name, one in before.items()
-    }
+    published = {name: start.built(name, one) for name, one in before.items()}
     ratings = replace(ratings, meanings={n: meanings_of(t) for n, t in published.items() if t})
     try:
         learned = learn_origins(ratings)
@@ -47,7 +45,7 @@ def learn_by_origins(start: Start) -> Lesson:
         cases = {one.origin: one.cases for one in standings if one.test == name}
         basis = f"{len(own.outcomes):,} cases in {origin}"
         draft = draft_with_origins(test, hypotheses, basis, before.get(name), cases)
-        tests[name] = start.finished(name, draft)
+        tests[name] = start.finished(name, draft, before.get(name))
         shown.append(_proposed(build_test(name, 0, tests[name]), own, shares))
 
     basis = f"{len(ratings.outcomes):,} cases in {origin}, {ratings.known.sum():,} with an outcome"

@@ -14,7 +14,7 @@ from deciban.actions.learning.fit_results import FitResult
 from deciban.actions.learning.lessons import Lesson, Start
 from deciban.actions.service import Service
 from deciban.learning.choosing import ENOUGH_CASES
-from deciban.learning.drafts import starting_actions
+from deciban.learning.drafts import is_learned, starting_actions
 from deciban.schemas.learning import ProposalRequest
 from deciban.schemas.problems import Problem
 from deciban.schemas.requests import load
@@ -81,6 +81,10 @@ def _proposal(name: str, start: Start) -> FitResult:
     lesson, hypotheses = _best_lesson(start), list(sample.history.hypotheses)
     prior, notes = lesson.report["prior"], lesson.report["notes"]
     notes += _notes(start, list(lesson.tests))
+    held_out = lesson.report["held_out"]
+    if held_out and held_out.get("verdict") == "worse" and _was_learned_from(start, lesson):
+        held_out["verdict"] = "unclear"
+        notes.append("The policy in force may have learned from these cases, which flatters it.")
     policy: PolicyDocument = {"hypotheses": hypotheses, "prior": prior}
     if current:
         policy = {**catalog.versions.policy_document(current.key, current.version), "prior": prior}
@@ -105,6 +109,11 @@ def _proposal(name: str, start: Start) -> FitResult:
         "bases": {"tests": {}, "policy": current.version if current else 0},
         "report": lesson.report,
     }
+
+
+def _was_learned_from(start: Start, lesson: Lesson) -> bool:
+    references = (t["provenance"]["reference"] for t in start.tests_before(lesson.tests).values())
+    return any(is_learned(one) and one.endswith(f" in {start.sample.origin}") for one in references)
 
 
 def _notes(start: Start, tests: list[str]) -> Iterator[str]:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 from deciban.actions.learning.fit_results import ProposalReport
 from deciban.actions.learning.samples import Sample
-from deciban.learning.drafts import is_anothers
+from deciban.learning.drafts import is_anothers, with_unseen
 from deciban.schemas.problems import Problem
 from deciban.schemas.requests import load
+from deciban.schemas.tests import build_test
 from deciban.storage.catalog import Catalog
 from deciban.weighing.documents import JointDocument, PriorDocument, TestDocument, own_tests_in
 from deciban.weighing.names import fold
 from deciban.weighing.policies import Policy
+from deciban.weighing.tests import Test
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,14 @@ class Start:
                     found[name] = shared
         return found
 
-    def finished(self, name: str, draft: TestDocument) -> TestDocument:
-        """With the table's bins, and checked."""
+    def built(self, name: str, document: TestDocument | None) -> Test | None:
+        hypotheses = tuple(self.sample.history.hypotheses)
+        return build_test(name, 0, document).fitted(hypotheses) if document else None
+
+    def finished(self, name: str, draft: TestDocument, before: TestDocument | None) -> TestDocument:
+        """With the table's bins and the results that no case had, and checked."""
+        if published := self.built(name, before):
+            draft = with_unseen(draft, published)
         if bins := self.sample.bins.get(name):
             draft = {**draft, "bins": bins}
         try:

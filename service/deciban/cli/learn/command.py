@@ -40,6 +40,7 @@ QUIET_QUEUE = 10
 @click.option(
     "--hypothesis", metavar="OUTCOME", help="What a new policy's probability is of, such as fraud."
 )
+@click.option("--reason", metavar="TEXT", help="Why, for whoever approves it and for the trail.")
 @click.option("--activate", is_flag=True, help="Publish what is learned, as new versions.")
 @click.option("--proposal", "id_", metavar="ID", help="Take up an earlier proposal. Fit nothing.")
 @table_options
@@ -51,6 +52,7 @@ def learn(
     policy: str,
     prior: float | None,
     hypothesis: str | None,
+    reason: str | None,
     activate: bool,
     id_: str | None,
     dialect: Dialect,
@@ -62,13 +64,13 @@ def learn(
     `outcome`, `source` and `segment`. Without it, this learns from the policy's stored cases.
     Nothing changes until the proposal is activated.
     """
-    if id_ and (file or prior or hypothesis):
+    if id_ and (file or prior or hypothesis or reason):
         raise click.UsageError(
             "--proposal is already fitted. Leave out FILE and the options for a fit."
         )
     if not id_:
         request: dict[str, object] = {
-            n: v for n, v in [("prior", prior), ("hypothesis", hypothesis)] if v
+            n: v for n, v in [("prior", prior), ("hypothesis", hypothesis), ("reason", reason)] if v
         }
         if file:
             table = Table(file, dialect)
@@ -89,7 +91,7 @@ def learn(
         if proposal["policy_version"] != 1:
             say("Existing cases keep their versions until they are re-weighed.")
     elif proposal["report"]:
-        say("\nNothing has changed yet. To activate this proposal:", "bold")
+        say("\nNothing has changed yet. Whoever approves this proposal can run:", "bold")
         say(f"  deciban learn --policy {shlex.quote(policy)} --proposal {id_} --activate")
     elif proposal["labelling"]:
         print_labelling(proposal["labelling"])

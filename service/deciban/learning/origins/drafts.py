@@ -10,7 +10,6 @@ from deciban.weighing.documents import (
     DampingDocument,
     EchoDocument,
     TestDocument,
-    results_stated,
 )
 from deciban.weighing.names import fold
 
@@ -29,11 +28,7 @@ def draft_with_origins(
 ) -> TestDocument:
     """`cases` are by origin."""
     usual = next(iter(test.origins.values())) if len(test.origins) == 1 else test.pooled
-    accuracy = _accuracy(usual, hypotheses)
-    if "sensitivity" in accuracy and not (before and len(list(results_stated(before))) > 2):
-        draft = draft_test(accuracy, hypotheses, basis, before)
-    else:
-        draft = draft_test({"likelihoods": _rows(usual, hypotheses)}, hypotheses, basis, before)
+    draft = draft_test(_accuracy(usual, hypotheses), hypotheses, basis, before)
     if len(test.origins) > 1:
         most = min(MOST_ORIGINS, MOST_NUMBERS // (len(usual) * len(hypotheses)))
         busiest = sorted(filter(None, test.origins), key=lambda origin: -cases[origin])[:most]
