@@ -163,11 +163,13 @@ def test_learning_one_policy_never_changes_the_tests_of_another(api):
 
 
 @on_sqlite
-def test_a_result_that_no_case_had_stays_accepted(api):
+def test_a_result_that_no_case_had_keeps_its_weight(api):
     declare(api, FEW)
     api.put_test("t0", ratios={"positive": 18, "negative": 0.1, "stolen": 500})
     activate(api, propose(api, table=as_table(FEW)))
-    assert api.report(test="t0", result="stolen")["reports"][0]["applied_ratio"] == 1
+    assert api.report(test="t0", result="stolen")["reports"][0]["applied_ratio"] == pytest.approx(
+        500
+    )
 
 
 def test_activating_never_overwrites_a_later_edit(api):

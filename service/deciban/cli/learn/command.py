@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from deciban.actions.catalog.versions import PublishedTest
     from deciban.actions.learning.proposals import Proposal
 
+NO_OUTCOMES = (
+    "There is no 'outcome' column, so accuracy will be inferred from agreement. If the outcomes "
+    "have another heading, pass --rename 'Is Fraud=outcome'."
+)
 POLL = 0.25
 QUIET_QUEUE = 10
 """Seconds after which a fit that has not begun is worth a word."""
@@ -75,6 +79,8 @@ def learn(
         if file:
             table = Table(file, dialect)
             say(f"Reading {file} ({table.sheet.form}).", "dim", stderr=True)
+            if not table.column("outcome"):
+                say(NO_OUTCOMES, "yellow", stderr=True)
             request["table"] = read_table(table, file.name, _tests_known(client, policy))
         id_ = str(client.call("POST", route("policies", policy, "proposals"), request)["id"])
         say(f"Fitting the proposal {id_}.", "dim", stderr=True)

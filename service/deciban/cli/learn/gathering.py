@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
+from marshmallow import ValidationError
 
 from deciban.cli.importing.reading import REPORT_FIELDS, ROW_FIELDS
 from deciban.cli.tables import Row, Table, TableError, column_key
 from deciban.learning import limits
 from deciban.learning.columns import Column
 from deciban.learning.history import UNSEEN
+from deciban.schemas.fields import checked_name
 from deciban.weighing.joint import Array
 from deciban.weighing.names import fold
 
@@ -110,6 +112,13 @@ class Gathered:
                 f"There are {len(self.tests):,} tests or more, and the limit is {limits.TESTS}."
             )
 
+    def _checked(self, row: Row, speaker: str) -> str:
+        try:
+            return checked_name(speaker)
+        except ValidationError as error:
+            column = next(filter(row.text, self._speakers))
+            raise row.error(column, str(error.messages[0])) from None
+
     def _read(self) -> None:
         cases: dict[str, int] = {}
         origins: dict[str, int] = {"": UNSEEN}
@@ -117,19 +126,23 @@ class Gathered:
         for number, row in enumerate(self.table):
             if not (case := row.id("case")):
                 raise row.error("case", "It is blank, so the row belongs to no case.")
+            said = [(name, text) for name, c in self.findings(row) if (text := row.text(c))]
+            if not (said or any(map(row.text, self.others))):
+                case_of.append(UNSEEN)
+                origin_of.append(UNSEEN)
+                continue
             case_of.append(cases.setdefault(case, len(cases)))
             speaker = next(filter(None, map(row.id, self._speakers)), "")
             if fold(speaker) not in origins:
                 origins[fold(speaker)] = len(self.origins)
-                self.origins.append(speaker)
+                self.origins.append(self._checked(row, speaker))
             origin_of.append(origins[fold(speaker)])
-            for name, column in self.findings(row):
-                if text := row.text(column):
-                    if name not in self.tests:
-                        self.tests[name] = Cells()
-                        self._check_tests()
-                    self.tests[name].add(number, text)
-                    filled += 1
+            for name, text in said:
+                if name not in self.tests:
+                    self.tests[name] = Cells()
+                    self._check_tests()
+                self.tests[name].add(number, text)
+            filled += len(said)
             for column, cells in self.others.items():
                 if text := row.text(column):
                     cells.add(number, text)

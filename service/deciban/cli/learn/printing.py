@@ -35,8 +35,9 @@ def print_labelling(labelling: Labelling) -> None:
 
 def print_report(report: ProposalReport, labelling: Labelling) -> None:
     say("Tests", "bold")
+    counted_as = "With outcome" if report["model"] == "origins" else "Cases"
     print_table(
-        ("Test", "Result", "Cases", "For", "Ratio", "95% interval"),
+        ("Test", "Result", counted_as, "For", "Ratio", "95% interval"),
         (
             (test["test"], result, f"{sum(shown['counts'].values()):,}", *_ratio(shown))
             for test in report["tests"]

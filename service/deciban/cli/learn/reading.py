@@ -86,10 +86,7 @@ def _origins(found: Gathered) -> list[str]:
             f"There are {reports:,} reports from {len(found.origins):,} sources, and the limits "
             f"are {limits.REPORTS:,} and {limits.ORIGINS:,}. Take a sample of the cases."
         )
-    try:
-        return [checked_name(origin) for origin in found.origins]
-    except ValidationError as error:
-        raise TableError(f"A source's name cannot be used. {error.messages[0]}") from None
+    return found.origins
 
 
 def _numbers(found: Gathered) -> dict[str, dict[str, float]]:
