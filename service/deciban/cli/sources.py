@@ -50,7 +50,7 @@ def print_scoreboard(
         headings = "Test", "Origin", "Cases", "Right", "95% interval", "Agrees", "Note"
         print_table(headings, map(_row, standings[:most]))
     if most and len(standings) > most:
-        say(f"There are {len(standings) - most:,} more.", "dim")
+        say(f"Only the first {most} are shown.", "dim")
     if echoes:
         say("\nEchoes", "bold")
     for echo in echoes[:most]:
