@@ -13,6 +13,10 @@ BIG = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     op.add_column("cases", sa.Column("rules", sa.Integer, nullable=False, server_default="1"))
     op.add_column("cases", sa.Column("reserved_until", BIG))
+    echo = sa.text("(flags & 128) <> 0")
+    op.create_index(
+        "cases_flagged_echo", "cases", ["key"], sqlite_where=echo, postgresql_where=echo
+    )
     op.add_column("reports", sa.Column("ended_seq", sa.Integer))
     op.add_column("reports", sa.Column("sample", TEXT))
     op.add_column("reports", sa.Column("sample_number", sa.Integer))

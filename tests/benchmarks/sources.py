@@ -137,7 +137,7 @@ def rate_with_origins(server):
         for n, s in enumerate(random.uniform(0.5, 0.99, 1000))
     }
     echoes = [{"origins": [f"o{n}", f"o{n + 1}"], "reason": "planted"} for n in range(0, 200, 2)]
-    server.put_test("plain", repeat_overlap=0.2)
+    server.put_test("plain")
     server.put_test("rated", origins=own, echoes=echoes, damping={"scale": 1, "overlap": 0.2})
     server.put_policy("timed")
     ratios = []

@@ -13,7 +13,7 @@ def test_a_report_sent_twice_is_flagged_and_counted_once(api):
     assert (report["likelihood_ratio"], report["applied_ratio"]) == (18.0, 1.0)
     assert flags(report) == ["duplicate"]
     assert report["flags"][0]["related"] == first["reports"][0]["id"]
-    assert "`origin`" in report["flags"][0]["message"]
+    assert "`sample`" in report["flags"][0]["message"]
     assert case["probability"] == first["case"]["probability"] == approx(2 / 13)
     assert case["log_odds"] == approx(-1.7047, abs=1e-4)
     assert case["probabilities"] == approx({"yes": 2 / 13, "no": 11 / 13})

@@ -83,7 +83,7 @@ def test_a_published_test_keeps_its_name_and_bins(read):
         ("account", RANDOM.integers(10**9, 10**10, ROWS), "an id"),
         ("customer_id", range(40), "name is that of an id"),
         ("day", ["2026-01-01", "2026-01-02"], "dates"),
-        ("source", ["a", "b"], "--rename"),
+        ("sample", ["a", "b"], "--rename"),
         ("action", ["allow", "block"], "--rename"),
         ("story", ["a" * 300, "b"], "at most 200"),
     ],
@@ -106,12 +106,12 @@ def test_rows_of_one_case_count_once(read):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("case,label,a\n1,yes,x\n", "--rename"),
         ("case,outcome,a\n", "no rows"),
-        ("case,outcome,a\n1,,x\n2,,y\n", "from 1 to 64"),
+        ("case,outcome,a\n" + "".join(f"{n},o{n},{'xy'[n % 2]}\n" for n in range(65)), "1 to 64"),
         ("case,outcome,a\n1,yes,x\n1,no,x\n", "Row 3, column 'outcome'"),
         ("case,outcome,a\n1,yes,x\n2,no,x\n", "a: It is constant"),
-        ("case,outcome,test,result\n1,yes,a,x\n", "deciban import"),
+        ("case,outcome,test,result\n1,yes,,x\n", "Row 2, column 'test'"),
+        ("case,source,a\n1,two\tparts,x\n", "Row 2, column 'source'"),
     ],
 )
 def test_a_table_that_cannot_be_learned_from_says_why(read, text, cause):

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
-from deciban.weighing.discount import Weight, net
+from deciban.weighing.discount import Weight
 from deciban.weighing.names import fold
 from deciban.weighing.odds import Vector, add, as_ratio, log_odds_of
 
@@ -57,6 +58,15 @@ class Damping:
     """The greatest likelihood ratio that the test may give each hypothesis against another."""
 
 
+class Lone(NamedTuple):
+    """How a test weighs a result that is its only observation, as most are."""
+
+    weights: Sequence[Weight]
+    shares: Sequence[float]
+    totals: Sequence[Weight]
+    capped: Vector | None
+
+
 @dataclass(frozen=True, eq=False)
 class Test:
     """One immutable version. Results, and the findings in `given`, go by their folded names."""
@@ -83,6 +93,8 @@ class Test:
     """Whether a policy defines it, in which case `version` is that policy's."""
     with_halves: "Test | None" = None
     """Where its counts have an empty cell: the test as rules 1 read them."""
+    lone: dict[tuple[str, str], Lone] = field(default_factory=dict, init=False)
+    """By origin, or by "" for any that it does not name, and result. Filled as they are met."""
     _fitted: dict[tuple[str, ...], "Test | None"] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -97,11 +109,6 @@ class Test:
     @cached_property
     def needs_time(self) -> bool:
         return self.latest_wins or self.expires_after is not None
-
-    @cached_property
-    def alone(self) -> dict[str, list[Weight]]:
-        """What the test hands up when a result is its only observation, as most are."""
-        return {key: [net([r.weight], [1.0], self.key)] for key, r in self.results.items()}
 
     @cached_property
     def weighs_origins(self) -> bool:

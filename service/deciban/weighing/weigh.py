@@ -10,9 +10,9 @@ from deciban.weighing.discount import Direction, Weight
 from deciban.weighing.observations import Observation
 from deciban.weighing.odds import Vector, add, log_odds_of, scale
 from deciban.weighing.policies import Group, Policy, Prior
-from deciban.weighing.rules import Rules
+from deciban.weighing.rules import LATEST, Rules
 from deciban.weighing.tallies import Origins, Tally, by_levels
-from deciban.weighing.tests import Given, Test
+from deciban.weighing.tests import Given, Lone, Test
 
 
 @dataclass(slots=True)
@@ -38,16 +38,25 @@ def tally_of(
     rules: Rules, test: Test, observations: Sequence[Observation], origins: Origins
 ) -> Tally:
     """Steps 3 and 4, with no `given` applied."""
-    if test.weighs_origins:
-        name = origins.names.get
-        weights = [test.result_from(name(one.origin), one.result).weight for one in observations]
-        return by_levels(test, observations, weights, origins)
-    if len(observations) == 1:
-        result = observations[0].result
-        weight = test.results[result].weight
-        return Tally(test, observations, (weight,), (1.0,), test.alone[result], origins)
-    weights = [test.results[observation.result].weight for observation in observations]
-    return rules.tally(test, observations, weights, origins)
+    if len(observations) > 1:
+        return _by_own_accuracy(rules, test, observations, origins)
+    name = origins.names.get(observations[0].origin, "") if test.origins else ""
+    key = name if name in test.origins else "", observations[0].result
+    if not (lone := test.lone.get(key)):
+        made = _by_own_accuracy(LATEST, test, observations, origins)
+        lone = test.lone[key] = Lone(made.weights, made.shares, made.totals, made.capped)
+    return Tally(test, observations, lone.weights, lone.shares, lone.totals, origins, lone.capped)
+
+
+def _by_own_accuracy(
+    rules: Rules, test: Test, observations: Sequence[Observation], origins: Origins
+) -> Tally:
+    if not test.weighs_origins:
+        weights = [test.results[one.result].weight for one in observations]
+        return rules.tally(test, observations, weights, origins)
+    name = origins.names.get
+    weights = [test.result_from(name(one.origin), one.result).weight for one in observations]
+    return by_levels(test, observations, weights, origins)
 
 
 def weigh(rules: Rules, policy: Policy, prior: Prior, plain: Mapping[str, Tally]) -> Weighing:

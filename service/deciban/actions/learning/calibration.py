@@ -87,6 +87,7 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
     result_rates = rates.rows(tests)
     rivals = any(len(by) > 1 and key not in policy.if_absent for key, by in readings.series.items())
     of_sources = judged(readings, with_scoreboard=rivals)
+    named = {(one["test"], *one["origins"]) for one in of_sources["alarms"]}
     return {
         "policy": policy.name,
         "policy_version": policy.version,
@@ -104,7 +105,7 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
             scored["reliability"],
             checked,
             pairs,
-            result_rates,
+            [row for row in result_rates if (row["test"], row["source"]) not in named],
         ),
         "unchecked": of_sources["unchecked"],
     }

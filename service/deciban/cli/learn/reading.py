@@ -28,6 +28,11 @@ def read_table(table: Table, name: str, published: Iterable[PublishedTest]) -> T
     """A test that is `published` keeps its spelling and its bins."""
     found = Gathered(table)
     by_report, numbers, left_out = found.is_by_report(), _numbers(found), found.left_out
+    labels = {
+        heading: _labels(heading, found.by_case(heading, filled))
+        for heading, filled in found.others.items()
+        if filled.texts and heading != found.segment
+    }
     known = {column_key(test["name"]): test for test in published}
     tests: dict[str, TestColumnDocument] = {}
     for heading, filled in found.tests.items():
@@ -54,11 +59,6 @@ def read_table(table: Table, name: str, published: Iterable[PublishedTest]) -> T
     if not tests:
         reasons = "".join(f"\n  {column}: {why}" for column, why in left_out.items())
         raise TableError(f"No column can be a test.{reasons}")
-    labels = {
-        heading: _labels(heading, found.by_case(heading, filled))
-        for heading, filled in found.others.items()
-        if filled.texts and heading != found.segment
-    }
     unknown: ColumnDocument = {"values": [], "rows": _places(np.full(found.cases, UNSEEN))}
     document: TableDocument = {
         "name": name[:NAME_LENGTH],
