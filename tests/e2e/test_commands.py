@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from deciban.cli.demo.simulation import CARELESS, COPIED, COPIER
 from deciban.client import Client, Problem
 from deciban.learning.fitting import plain_document
 from tests.support.commands import deciban, service  # noqa: F401
@@ -134,6 +135,14 @@ def test_the_demo_narrates_a_duplicate_and_adds_nothing_the_second_time(deciban,
     }
     assert deciban("demo") == story
     assert service.items("/v1/cases", id_prefix="demo-") == cases
+
+
+def test_the_demo_finds_its_careless_source_and_its_echo_and_accuses_nobody_else(deciban, service):
+    story, board = deciban("demo"), service.get("/v1/policies/demo-welds/sources")
+    assert [alarm["origins"] for alarm in board["alarms"]] == [[CARELESS], [COPIED, COPIER]]
+    assert all(alarm["text"] in story for alarm in board["alarms"])
+    (page,) = re.findall(r"/ui/health/\S+", story)
+    assert service.send("GET", page).status == 200
 
 
 def test_the_client_reaches_each_call_of_the_api(client):

@@ -1,4 +1,4 @@
-"""`deciban demo`: a simulated fraud desk and production line, to look around in."""
+"""`deciban demo`: a simulated fraud desk, production line and weld shop, to look around in."""
 
 from deciban.cli.demo.command import demo
 

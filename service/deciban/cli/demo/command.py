@@ -1,4 +1,4 @@
-"""Loading the scenarios, and telling one order's story from the service's own replies."""
+"""Loading the scenarios, and telling their stories from the service's own replies."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ import click
 
 from deciban.cli import views
 from deciban.cli.console import Failure, connected, say
-from deciban.cli.demo.simulation import simulate
+from deciban.cli.demo.simulation import CARELESS, COPIED, COPIER, simulate
+from deciban.cli.sources import print_scoreboard
 from deciban.cli.yaml_file import YamlFile
-from deciban.client import Client
+from deciban.client import Client, route
 from deciban.explaining.wording import counted, percent
 
 if TYPE_CHECKING:
+    from deciban.actions.learning.sources import Sources
     from deciban.client import EvidenceItem, OutcomeItem
     from deciban.schemas.problems import ProblemDocument
 
@@ -31,7 +33,7 @@ STORY = [
 @click.command()
 @connected
 def demo(client: Client) -> None:
-    """Load simulated fraud and quality-control cases, and narrate one.
+    """Load simulated fraud and quality-control cases, narrate one, and find two bad sources.
 
     Everything that it makes is named demo-..., and stays in the audit trail. Running it again adds
     nothing.
@@ -41,13 +43,19 @@ def demo(client: Client) -> None:
     _require(client.report_batch(item for case in cases for item in case.items()))
     outcomes = ({"case": one.case, "hypothesis": one.outcome} for one in cases if one.outcome)
     _require(client.outcome_batch(outcomes))
-    say(f"Loaded {counted(len(cases), 'simulated case')} under demo-fraud and demo-qc.")
+    loaded = counted(len(cases), "simulated case")
+    say(f"Loaded {loaded} under demo-fraud, demo-qc and demo-welds.")
     _narrate(client)
+    _find_bad_sources(client)
     say("\nLook around", "bold")
     say(f"  {client.url}/ui/cases/{CASE}")
     say(f"  deciban show {CASE}")
     say("  deciban cases --policy demo-fraud --action review")
     say("  deciban cases --policy demo-qc --flag conflict")
+    say(f"  {client.url}/ui/health/demo-welds/sources")
+    say("  deciban sources demo-welds")
+    say("\nTo weigh each inspector by their own record, and count the echo once", "bold")
+    say("  deciban learn --policy demo-welds")
 
 
 def _narrate(client: Client) -> None:
@@ -67,6 +75,19 @@ def _narrate(client: Client) -> None:
             say(f"Multiplying every report would give {percent(case['naive_probability'])}.")
     say("\nWhy", "bold")
     say(client.explanation(CASE, as_of=reply["receipt"]["seq"])["text"])
+
+
+def _find_bad_sources(client: Client) -> None:
+    board: Sources = client.call("GET", route("policies", "demo-welds", "sources"))
+    inspectors, welds = counted(len(board["items"]), "inspector"), counted(board["cases"], "weld")
+    say(f"\nIn the weld shop, {inspectors} looked at {welds}.", "bold")
+    say(f"The simulation made '{CARELESS}' careless, and had '{COPIER}' copy '{COPIED}'.")
+    say("The service was told neither. Its scoreboard says:")
+    for alarm in board["alarms"]:
+        say(f"  {alarm['text']}", "yellow")
+    if not board["alarms"]:
+        say("  Nothing is wrong that the published versions do not already allow for.")
+    print_scoreboard(board["items"], echoes=())
 
 
 def _require(replies: Iterable[EvidenceItem | OutcomeItem | ProblemDocument]) -> None:

@@ -24,6 +24,12 @@ tests:
     specificity: 0.97
     repeat_overlap: 0.5
     provenance: *made-up
+  demo-visual:
+    hypotheses: [defective, good]
+    sensitivity: 0.85
+    specificity: 0.9
+    repeat_overlap: 0.3
+    provenance: *made-up
 
 policies:
   demo-fraud:
@@ -47,3 +53,9 @@ policies:
       scrap: {defective: 0, good: 30}
     on_conflict: inspect
     tests: {demo-camera: {cost: 0.1}, demo-leak: {cost: 1}}
+  demo-welds:
+    hypotheses: [defective, good]
+    prior: {probability: 0.2, basis: a made-up rework rate}
+    default_action: ship
+    thresholds: [{action: inspect, probability: 0.3}, {action: scrap, probability: 0.9}]
+    tests: {demo-visual: {}}

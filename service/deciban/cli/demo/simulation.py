@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-ORDERS, UNITS = 400, 120
+ORDERS, UNITS, WELDS = 400, 120, 240
 SHARE_RESOLVED = 0.8
+INSPECTORS = "ana", "ben", "chen", "dee", "eli"
+CARELESS, COPIED, COPIER = "dee", "ben", "finn"
 
 
 class SimulatedReport(NamedTuple):
@@ -39,7 +41,9 @@ class Simulated:
 def simulate() -> list[Simulated]:
     chance = Random(1042)
     orders = [_order(chance, f"demo-order-{2001 + number}") for number in range(ORDERS)]
-    return orders + [_unit(chance, f"demo-unit-{101 + number}") for number in range(UNITS)]
+    units = [_unit(chance, f"demo-unit-{101 + number}") for number in range(UNITS)]
+    welds = [_weld(chance, f"demo-weld-{501 + number}") for number in range(WELDS)]
+    return orders + units + welds
 
 
 def _order(chance: Random, case: str) -> Simulated:
@@ -71,6 +75,19 @@ def _unit(chance: Random, case: str) -> Simulated:
         if not leaks:
             break
     return unit
+
+
+def _weld(chance: Random, case: str) -> Simulated:
+    defective = chance.random() < 0.2
+    failed = {}
+    for name in INSPECTORS:
+        sensitivity = 0.3 if name == CARELESS else 0.85
+        failed[name] = chance.random() < (sensitivity if defective else 0.1)
+    # The copier names no origin, and slips now and then, so only the numbers can give it away.
+    failed[COPIER] = failed[COPIED] != (chance.random() < 0.02)
+    reports = [SimulatedReport("demo-visual", fired, name) for name, fired in failed.items()]
+    outcome = _known(chance, "defective" if defective else "good")
+    return Simulated(case, "demo-welds", outcome, reports)
 
 
 def _known(chance: Random, outcome: str) -> str | None:
