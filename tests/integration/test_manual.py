@@ -36,7 +36,7 @@ def test_the_api_reference_loads_only_from_this_server(api):
         assert api.with_key(None).send("GET", path).status == 200, path
 
 
-@pytest.mark.parametrize("page", ["weighing.md", "api.md"])
+@pytest.mark.parametrize("page", ["weighing.md", "sources.md", "api.md"])
 def test_the_worked_examples_give_what_they_show(api, page):
     examples = "\n".join(blocks(ROOT / "docs" / page, "http")).strip().split("\n\n")
     for example in examples:
