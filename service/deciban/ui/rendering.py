@@ -8,6 +8,7 @@ from flask import url_for
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deciban.actions.learning.proposals import BY_HAND
+from deciban.cases.configuration_entries import Scope
 from deciban.cases.times import format_time
 from deciban.explaining import wording
 from deciban.weighing.names import fold
@@ -22,6 +23,7 @@ FLAGS = {
     "conflict": "conflict",
     "shared_source": "shared source",
     "learned": "weighed jointly",
+    "echo": "echo",
 }
 _UNITS = {"day": 86_400, "hour": 3_600, "minute": 60}
 
@@ -36,6 +38,11 @@ def times(ratio: float) -> str:
 def share(part: float) -> str:
     """A share of things counted, which unlike a probability may be none or all."""
     return f"{part:.0%}" if part in (0, 1) else wording.percent(part)
+
+
+def rounded(part: float) -> str:
+    """An estimated share, whose further digits would be noise. Only all or none is shown as so."""
+    return share(part) if part > 0.99 or 0 < part < 0.01 else f"{part:.0%}"
 
 
 def number(value: float) -> str:
@@ -82,6 +89,16 @@ def tone(action: str, policy: Policy) -> str:
     return "high" if action in (threshold.action for threshold in highest) else "raised"
 
 
+def covering(suspensions: Iterable[Scope], test: str, origin: str) -> bool:
+    """Whether one stops all that an origin reports of a test. One that names a source may not."""
+    return any(
+        not one["source"]
+        and fold(one["test"] or test) == fold(test)
+        and fold(one["origin"] or origin) == fold(origin)
+        for one in suspensions
+    )
+
+
 templates = Environment(
     loader=PackageLoader("deciban.ui"),
     autoescape=True,
@@ -101,5 +118,8 @@ templates.filters.update(
     timestamp=format_time,
     duration=duration,
     fold=fold,
+    joined=wording.joined,
+    rounded=rounded,
+    covering=covering,
     **{spell.__name__: spell for spell in (times, share, number, when, plain, named, twice, tone)},
 )

@@ -12,6 +12,7 @@ from deciban.cases.chain import parsed_content
 from deciban.cases.configuration_entries import (
     KeyCreated,
     Published,
+    Suspended,
     WebhookCreated,
     WebhookEnabled,
     WebhookRotated,
@@ -82,6 +83,8 @@ def _view(catalog: Catalog, row: log.Sealed, case_id: str | None) -> TrailItem:
         view["after"] = entry.facts["document"]
     elif not isinstance(entry, CaseEntry):
         thing = {**parsed_content(entry), **private}
-        made = isinstance(entry, KeyCreated | WebhookCreated | WebhookEnabled | WebhookRotated)
+        made = isinstance(
+            entry, KeyCreated | Suspended | WebhookCreated | WebhookEnabled | WebhookRotated
+        )
         view["before"], view["after"] = (None, thing) if made else (thing, None)
     return view

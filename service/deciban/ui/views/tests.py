@@ -11,6 +11,7 @@ from deciban.schemas.paging import PageQuery
 from deciban.ui.charts.curves import PRIORS, Curve
 from deciban.ui.charts.ratios import ratios
 from deciban.ui.forms import WhatIfQuery
+from deciban.ui.origins import own_accuracies
 from deciban.ui.own_tests import own_tests
 from deciban.ui.pages import page
 from deciban.ui.views.versions import test_lineage
@@ -46,5 +47,6 @@ def test(visit: Visit, name: str) -> Response:
         curves={r: Curve(drawn[r]["likelihood_ratio"]) for r in drawn if r in strongest},
         priors=PRIORS,
         power=power,
+        own=own_accuracies(line.shown, visit.typed.get("origin", "")),
         policies=[catalog.policy(key).name for key in sorted(catalog.policies)],
     )
