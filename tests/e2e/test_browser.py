@@ -109,10 +109,12 @@ def test_an_admin_sees_drift_and_activates_a_proposal(site, browser):
 
 def test_no_page_is_wider_than_a_phone_even_with_long_names(site, browser):
     long = "w" * 120
-    site.put_test(long, ratios={long: 30})
+    echoes = [{"origins": [long, f"{long}2"], "reason": long}]
+    site.put_test(long, ratios={long: 30}, echoes=echoes, origins={long: {"ratios": {long: 9}}})
     site.put_policy(long, thresholds=[{"action": long, "probability": 0.1}])
     for _ in range(2):
         site.report(long, policy=long, test=long, result=long, source=long)
+    site.put(f"/v1/suspensions/{long}", {"origin": long, "test": long, "reason": long})
     own = {long: {"ratios": {long: 2}, "provenance": {"reference": long}}}
     draft = {"policies": {long: POLICY | {"tests": own}}, "reason": long}
     proposal = site.post("/v1/proposals", draft)["id"]
@@ -121,7 +123,8 @@ def test_no_page_is_wider_than_a_phone_even_with_long_names(site, browser):
     pages = "", "tests", "policies", "health", "audit", f"cases/{long}/evidence"
     proposals = "proposals", f"proposals/{proposal}"
     named = (f"{kind}/{long}" for kind in ("cases", "tests", "policies", "health"))
-    for path in *pages, *proposals, *named:
+    sources = f"health/{long}/sources", f"health/{long}/sources/suspension"
+    for path in *pages, *proposals, *named, *sources:
         browser.open(f"/ui/{path}")
         for width in 360, 910:
             browser.resize(width)

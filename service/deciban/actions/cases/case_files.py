@@ -154,5 +154,5 @@ def _reports(then: Reading, ids: set[str]) -> Iterator[tuple[StoredReport, Liste
     views = {view["id"]: view for entry in found.values() for view in arrivals(entry)}
     for row in sorted(rows, key=lambda row: row.number):
         row, view = replace(row, ended=then.ending_of(row)), views[row.id]
-        view["flags"] = [flag for flag in view["flags"] if flag["kind"] == "withdrawn"]
+        view["flags"] = [f for f in view["flags"] if f["kind"] in ("withdrawn", "suspended")]
         yield row, as_it_stands(then.case, view, row)
