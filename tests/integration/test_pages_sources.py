@@ -188,5 +188,5 @@ def test_a_case_and_the_trail_say_what_origins_echoes_and_suspensions_did(ready,
     assert f"origin stuck are recorded as retracted from here on. {MARKUP} gauge" in trail.text()
     assert "Suspension lifted New reports count again." in trail.text()
     assert "(suspended, so not counted)" in trail.text() and MARKUP not in trail.html
-    (made,) = ready.items("/v1/audit", kind="suspended")
+    (made,) = ready.items("/v1/audit/search", kind="suspended")
     assert made["before"] is None and made["after"]["origin"] == "stuck"

@@ -9,7 +9,7 @@ import click
 
 from deciban.cli.console import connected, json_option, print_json, print_table, say
 from deciban.client import Client, route
-from deciban.explaining.wording import counted
+from deciban.explaining.wording import counted, joined
 
 if TYPE_CHECKING:
     from deciban.actions.learning.sources import Sources
@@ -35,7 +35,8 @@ def sources(client: Client, policy: str, since: str | None, every: bool, as_json
     say(f"From {counted(board['cases'], 'case')} of '{board['policy']}'.", "dim")
     print_scoreboard(board["items"], board["echoes"], None if every else MOST_SHOWN)
     for one in board["suspensions"]:
-        say(f"The suspension '{one['name']}' is in force: {one['reason']}")
+        scope = [f"the {key} '{one[key]}'" for key in ("source", "origin", "test") if one[key]]
+        say(f"The suspension '{one['name']}' is in force for {joined(scope)}: {one['reason']}")
     if board["unchecked"]:
         say("\nNot checked", "bold")
     for sentence in board["unchecked"]:

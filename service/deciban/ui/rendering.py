@@ -11,6 +11,7 @@ from deciban.actions.learning.proposals import BY_HAND
 from deciban.cases.configuration_entries import Scope
 from deciban.cases.times import format_time
 from deciban.explaining import wording
+from deciban.learning.standings import MOST_LISTED
 from deciban.weighing.names import fold
 from deciban.weighing.odds import as_ratio, expit
 from deciban.weighing.policies import Policy
@@ -107,7 +108,13 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals.update(url_for=url_for, FLAGS=FLAGS, BY_HAND=BY_HAND, question=wording.question)
+templates.globals.update(
+    url_for=url_for,
+    FLAGS=FLAGS,
+    BY_HAND=BY_HAND,
+    MOST_LISTED=MOST_LISTED,
+    question=wording.question,
+)
 templates.filters.update(
     percent=wording.percent,
     counted=wording.counted,
