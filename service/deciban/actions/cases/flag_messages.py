@@ -22,7 +22,8 @@ _MESSAGES: dict[FlagKind, str] = {
     ),
     "repeat": (
         "It repeats report {related} of '{test}', so the weaker of the two counts less or not at "
-        "all. If retests are independent, give each its own `sample` and lower `repeat_overlap`."
+        "all. If retests are independent, give each its own `sample` and lower `repeat_overlap`. "
+        "Between origins, a test's `damping` takes the place of that."
     ),
     "shared_cause": (
         "Its test can fail for the same reason as that of report {related}, so the weaker counts "
@@ -47,7 +48,7 @@ _MESSAGES: dict[FlagKind, str] = {
     ),
     "suspended": (
         "Report {related} came while its source, origin or test was suspended, so it is recorded "
-        "as retracted. GET /v1/suspensions says why."
+        "as retracted. The trail's `suspended` entry says why."
     ),
     "withdrawn": (
         "A copy of report {related}, whose observation was withdrawn, so it is recorded as "
