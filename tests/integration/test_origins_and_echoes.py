@@ -1,14 +1,16 @@
 """A test that knows its origins: their own accuracy, their echoes and their damping."""
 
 from itertools import permutations
-from math import prod
+from math import log, prod
 from random import Random
 
 import pytest
 from pytest import approx
 
+from deciban.weighing.observations import Report
 from tests.support.api import PROVENANCE, case_path, flags
 from tests.support.learning import on_sqlite
+from tests.support.models import make_evidence, make_policy, make_test
 
 ORIGINS = {"Bench-3": {"sensitivity": 0.6, "specificity": 0.95}, "2": {"ratios": {"positive": 3}}}
 ECHOES = [{"origins": ["wire", "outlet-1", "outlet-2"], "reason": "They reprint the wire"}]
@@ -73,6 +75,24 @@ def test_damping_shares_out_the_sum_and_stops_at_its_caps(ready):
     assert {one["discounted_as"] for one in said["observations"]} == {"damped"}
 
 
+def test_under_damping_a_further_origin_never_moves_a_case_against_its_own_result():
+    for random in map(Random, range(300)):
+
+        def rates(random=random):
+            return {rate: random.uniform(0.3, 0.99) for rate in ("sensitivity", "specificity")}
+
+        damping = {"scale": random.uniform(0.2, 2), "overlap": random.choice([1, random.random()])}
+        damping["caps"] = {name: random.uniform(2, 1000) for name in ("yes", "no")}
+        test = make_test("t", **rates(), origins={o: rates() for o in "abcdefg"}, damping=damping)
+        evidence = make_evidence(make_policy(), [test])
+        for number, origin in enumerate("abcdefghi", start=1):
+            evidence.named.origins.names[origin] = origin
+            result = random.choice(["positive", "positive", "negative"])
+            report = Report(number, origin, "t", result, origin, origin)
+            step = evidence.add(evidence.tests["t"], report, now=0)
+            assert log(step.applied_ratio) * log(step.likelihood_ratio) > -1e-7
+
+
 @on_sqlite
 def test_order_and_copies_change_nothing_among_many_hypotheses(api):
     random, names = Random(1), ["a", "b", "c"]
@@ -113,7 +133,8 @@ def test_it_all_replays_after_erasure_and_names_only_published_origins(ready):
     ready.report(source="outlet-2", id="gone")
     ready.report(source="2", result="negative")
     ready.retract("c1", "gone")
-    assert ratio(ready.case()) == approx((12 * 18 * 18 * 0.1 / 0.95) ** (1 / 1.6))
+    heard = log(12 * 18 * 18 * 9.5) / log(18)
+    assert ratio(ready.case()) == approx((12 * 18 * 18 / 9.5) ** (1 / (1 + 0.2 * (heard - 1))))
     ready.verify()
     ready.post(case_path("c1", "erasure"), {"reason": "Asked"})
     lines = ready.export()

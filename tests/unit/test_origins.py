@@ -61,11 +61,12 @@ class TestServing:
         [[bad, good]] = log_posteriors(Model(HYPOTHESES, (0.2, 0.8), {}, {"look": test}), ratings)
         return np.exp(bad - good)
 
-    def test_origins_add_up_and_are_damped_by_their_number(self):
-        assert self.odds(["a bad", "b bad", "keen bad"], 0.8, 0.5) == approx(144**0.4 / 4)
+    def test_origins_add_up_and_are_damped_by_their_strength(self):
+        kept = 0.8 / (1 + 0.5 * (np.log(144) / np.log(4) - 1))
+        assert self.odds(["a bad", "b bad", "keen bad"], 0.8, 0.5) == approx(144**kept / 4)
 
     def test_of_echoes_that_agree_only_the_strongest_counts(self):
-        assert self.odds(["copy bad", "keen bad", "keen bad"], overlap=0.5) == approx(9 / 4)
+        assert self.odds(["copy bad", "keen bad", "keen bad"]) == approx(9 / 4)
 
     def test_echoes_that_differ_are_added_into_one_origin(self):
         assert self.odds(["copy good", "keen bad"], overlap=0.5) == approx(9 / 4 / 4)
@@ -186,7 +187,7 @@ class TestDamping:
         ratings = table(*inspected([(0.9, 0.9)] * 7, 500, known=0))
         learned = learn_origins(ratings)
         assert np.exp(log_posteriors(learned.model, ratings)).max() == approx(90 / 91)
-        assert "assumed overlap of 0.2" in learned.notes[-1]
+        assert "assumed overlap of 0.25" in learned.notes[-1]
 
     def test_held_out_scores_find_no_skill_in_guessing(self):
         scores = learn_origins(table(*inspected([(0.5, 0.5)] * 40, 200, prior=0.5))).held_out

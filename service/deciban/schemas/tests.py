@@ -107,7 +107,7 @@ class EchoSchema(Strict):
 
 @loads(DampingDocument)
 class DampingSchema(Strict):
-    """The sum of n origins is multiplied by scale / (1 + overlap * (n - 1)). Learning writes it."""
+    """The sum of origins as strong as n usual ones keeps scale / (1 + overlap * (n - 1))."""
 
     scale = Number(required=True, validate=within(0.01, 10, "Send a number from 0.01 to 10."))
     overlap = overlap(required=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import log
+from math import fsum, log
 from typing import NamedTuple
 
 from deciban.weighing.discount import Weight, discount, discount_as_a_whole, net, strongest_first
@@ -119,7 +119,7 @@ def by_levels(
 
 
 def _damp(tally: Tally, voices: Sequence[Weight], damping: Damping) -> None:
-    heard = sum([bool(voice.direction) for voice in voices])
+    heard = fsum([voice.strength for voice in voices]) / tally.test.unit
     kept = damping.scale / (1 + damping.overlap * max(heard - 1, 0))
     total = net(voices, [kept] * len(voices), tally.test.key)
     if damping.caps:

@@ -12,6 +12,8 @@ from deciban.weighing.odds import Vector, add, as_ratio, log_odds_of
 
 YES_NO = ("yes", "no")
 INCONCLUSIVE = "inconclusive"
+LEAST_UNIT = 0.5
+"""For a test whose usual origin says next to nothing, though some of its origins say much."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,10 @@ class Bin:
 
 @dataclass(frozen=True)
 class Damping:
-    """In place of `repeat_overlap` between origins: n keep scale / (1 + overlap (n - 1))."""
+    """In place of `repeat_overlap` between origins: n of them keep scale / (1 + overlap (n - 1)).
+
+    Each adds to n by its strength. If a weak one added 1, its agreeing could lower the total.
+    """
 
     scale: float
     overlap: float
@@ -109,6 +114,11 @@ class Test:
     @cached_property
     def needs_time(self) -> bool:
         return self.latest_wins or self.expires_after is not None
+
+    @cached_property
+    def unit(self) -> float:
+        """The strength of one origin, for `damping`: that of a usual one's strongest result."""
+        return max(LEAST_UNIT, *(result.weight.strength for result in self.results.values()))
 
     @cached_property
     def weighs_origins(self) -> bool:

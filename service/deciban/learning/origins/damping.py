@@ -10,13 +10,13 @@ import numpy as np
 from scipy.optimize import minimize
 
 from deciban.learning.origins.inference import Fit
-from deciban.learning.origins.serving import damped, undamped
+from deciban.learning.origins.serving import Sums, damped, summed
 from deciban.learning.origins.shrinkage import shrunk
 from deciban.learning.scores import losses
 from deciban.weighing.joint import Array
 from deciban.weighing.tests import Damping
 
-ASSUMED_OVERLAP = 0.2
+ASSUMED_OVERLAP = 0.25
 ASSUMED_ODDS = 90.0
 """The highest that one test's origins may lead to, since all may be wrong together unseen."""
 LEAST_CAP = 8.0
@@ -34,8 +34,7 @@ BOUNDS = [(-3.0, 1.0), (0.0, 1.0), (np.log(ASSUMED_ODDS), 14.0)]
 class _Evidence:
     """One test's, on cases with outcomes."""
 
-    totals: Array
-    heard: Array
+    said: Sums
     prior: Array | None
     """From which its caps are set. None if no case has two of its origins."""
 
@@ -48,7 +47,7 @@ class _Evidence:
         return Damping(float(np.exp(log_scale)), float(overlap), caps)
 
     def weight(self, numbers: Array) -> Array:
-        return damped(self.totals, self.heard, self.damping(numbers))
+        return damped(self.said, self.damping(numbers))
 
 
 def dampings(fit: Fit) -> list[Damping]:
@@ -70,13 +69,16 @@ def _held_out(fit: Fit, index: int, cases: Array) -> _Evidence:
     panel = fit.panels[index]
     fold = np.full(panel.cases, FOLDS)
     fold[cases] = np.arange(len(cases)) % FOLDS
-    totals = np.zeros_like(fit.truth)
+    totals, heard = np.zeros_like(fit.truth), np.zeros(panel.cases)
     for out in range(min(FOLDS, len(cases))):
         counts = panel.counts(fit.truth * (fit.trust * (fold != out))[:, None])
         tables = shrunk(panel, counts, fit.named[index], fit.tables[index].strength)
-        totals += undamped(panel, np.log(tables.own), np.flatnonzero(fold[panel.case] == out))
+        rows = np.flatnonzero(fold[panel.case] == out)
+        said = summed(panel, np.log(tables.own), np.log(tables.pooled), rows)
+        totals += said.totals
+        heard += said.heard
     prior = fit.priors[-1] if panel.heard.max() > 1 else None
-    return _Evidence(totals[cases], panel.heard[cases], prior)
+    return _Evidence(Sums(totals[cases], heard[cases]), prior)
 
 
 def _best(test: _Evidence, rest: Array, outcomes: Array) -> Array:

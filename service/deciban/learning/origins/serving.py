@@ -1,5 +1,7 @@
 """Weighing many cases at once, as the service weighs one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from deciban.learning.origins.model import LearnedTest, Model
@@ -7,7 +9,7 @@ from deciban.learning.origins.panels import Panel, panels_of, sums
 from deciban.learning.origins.ratings import Ratings
 from deciban.learning.scores import log_probabilities
 from deciban.weighing.joint import Array
-from deciban.weighing.tests import Damping
+from deciban.weighing.tests import LEAST_UNIT, Damping
 
 
 def log_posteriors(model: Model, ratings: Ratings) -> Array:
@@ -18,10 +20,8 @@ def log_posteriors(model: Model, ratings: Ratings) -> Array:
             panel = panel.with_echoes(group.origins for group in test.echoes)
             rows = np.flatnonzero(np.isin(panel.results, list(test.pooled))[panel.result])
             weights = _weights(test, panel, len(model.hypotheses))
-            heard = np.bincount(
-                panel.voices.case[np.unique(panel.voices.of_row[rows])], minlength=panel.cases
-            )
-            total += damped(undamped(panel, weights, rows), heard, test.damping)
+            usual = np.log(list(test.pooled.values()))
+            total += damped(summed(panel, weights, usual, rows), test.damping)
     return log_probabilities(total)
 
 
@@ -33,19 +33,30 @@ def log_priors(model: Model, ratings: Ratings) -> Array:
     return chosen
 
 
-def undamped(panel: Panel, weights: Array, rows: Array) -> Array:
-    """Each case's total of these rows. Of a voice's that point one way, the strongest counts."""
+class Sums(NamedTuple):
+    """By case."""
+
+    totals: Array
+    heard: Array
+    """The voices' strengths, in units of a usual origin's strongest result."""
+
+
+def summed(panel: Panel, weights: Array, usual: Array, rows: Array) -> Sums:
+    """Of these rows. Of a voice's that point one way, the strongest counts."""
     origin, result = panel.origin[rows], panel.result[rows]
     side = panel.voices.of_row[rows] * weights.shape[2] + weights.argmax(axis=2)[origin, result]
     order = np.lexsort((-np.ptp(weights, axis=2)[origin, result], side))
     strongest = order[np.diff(side[order], prepend=-1) != 0]
     vectors = weights[origin[strongest], result[strongest]]
-    return sums(panel.case[rows[strongest]], vectors, panel.cases)
+    voices = sums(panel.voices.of_row[rows[strongest]], vectors, len(panel.voices.case))
+    strengths = np.bincount(panel.voices.case, np.ptp(voices, axis=1), minlength=panel.cases)
+    unit = max(np.ptp(usual, axis=1).max(), LEAST_UNIT)
+    return Sums(sums(panel.voices.case, voices, panel.cases), strengths / unit)
 
 
-def damped(totals: Array, heard: Array, damping: Damping) -> Array:
-    kept = damping.scale / (1 + damping.overlap * np.maximum(heard - 1, 0))
-    total: Array = totals * kept[:, None]
+def damped(said: Sums, damping: Damping) -> Array:
+    kept = damping.scale / (1 + damping.overlap * np.maximum(said.heard - 1, 0))
+    total: Array = said.totals * kept[:, None]
     if damping.caps:
         total = np.maximum(total, (total - np.log(damping.caps)).max(axis=1, keepdims=True))
     return total
