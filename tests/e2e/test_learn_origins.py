@@ -82,3 +82,30 @@ def test_the_scoreboard_is_a_command(served):
     assert shown.index("dee") < shown.index("ann")
     assert "No case has an outcome" in shown
     assert json.loads(served.run("sources", "parts", "--json").stdout)["cases"] == 150
+
+
+def inspections(cases, sources):
+    random = Random(2)
+    for case in range(cases):
+        bad = random.random() < 0.3
+        for sample, source in enumerate(sources):
+            result = "positive" if bad == (random.random() < 0.85) else "negative"
+            yield case, source, sample, result, "yes" if bad else "no"
+
+
+def test_positive_is_never_guessed_to_mean_the_harmless_hypothesis(served):
+    prior = {"probability": 0.7, "basis": "b"}
+    hold = [{"action": "hold", "probability": 0.5, "hypothesis": "defective"}]
+    served.put_policy("qc", hypotheses=["good", "defective"], prior=prior, thresholds=hold)
+    rows = [("case", "source", "sample", "xray"), *(row[:4] for row in inspections(200, "abc"))]
+    assert "what each result means" in learn(served, "qc", rows, status=1).stderr
+    served.put_test("xray", detects="defective")
+    learned = learn(served, "qc", rows)
+    assert learned["prior"]["probability"] == approx(0.7, abs=0.08)
+
+
+def test_retests_in_the_history_do_not_inflate_a_lone_report(served):
+    header = "case", "source", "sample", "probe", "outcome"
+    learn(served, "retested", [header, *inspections(600, "aaa")])
+    asked = {"policy": "retested", "findings": {"probe": "positive"}, "source": "a"}
+    assert served.post("/v1/evaluate", asked)["probability"] == approx(0.708, abs=0.05)

@@ -157,3 +157,32 @@ def test_a_fault_in_them_is_named(api, fields, pointer):
     body = {"sensitivity": 0.9, "specificity": 0.9, "provenance": PROVENANCE, **fields}
     refusal = api.put("/v1/tests/t", body, status=422)
     assert refusal["errors"][0]["pointer"].startswith(pointer)
+
+
+@on_sqlite
+def test_of_a_state_the_latest_that_any_echo_said_stands(ready):
+    ready.put_test(echoes=ECHOES, latest_wins=True)
+    for source in "wire", "outlet-1":
+        ready.report(source=source, observed_at="2026-01-01T00:00:00Z")
+    later = {"result": "negative", "observed_at": "2026-01-02T00:00:00Z"}
+    outlet = ready.with_role("reporter", sources=["outlet-1"])
+    outlet.report(source="outlet-1", status=403, **later)
+    assert ratio(ready.report(source="wire", **later)["case"]) == approx(1 / 9.5)
+    assert [one["status"] for one in ready.evidence()] == ["superseded", "superseded", "standing"]
+    ready.verify()
+
+
+@on_sqlite
+def test_a_given_never_reverses_an_origins_own_record(ready):
+    ready.put_test("other")
+    given = [{"test": "other", "result": "positive", "ratios": {"positive": 2}}]
+    ready.put_test(given=given, origins={"contrary": {"sensitivity": 0.1, "specificity": 0.1}})
+    ready.report(test="other")
+    assert ready.report(source="contrary")["reports"][0]["applied_ratio"] == approx(1 / 9)
+
+
+@on_sqlite
+def test_a_cap_of_one_leaves_no_weight(ready):
+    ready.put_test(damping={"scale": 1, "overlap": 0, "caps": {"yes": 1, "no": 30}})
+    ready.report()
+    assert ready.explanation()["probability"] == approx(0.01)

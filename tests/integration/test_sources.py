@@ -134,3 +134,47 @@ def test_the_sources_of_a_test_with_only_ratios_are_compared(inspected, sources,
 def test_a_policy_with_no_cases_has_an_empty_scoreboard(ready):
     board = ready.get("/v1/policies/fraud/sources")
     assert (board["cases"], board["items"], board["alarms"]) == (0, [], [])
+
+
+@on_sqlite
+def test_a_change_in_the_mix_of_segments_accuses_no_source(inspected):
+    inspected.put_test(ratios={"high": 9, "middle": 2, "low": 0.4})
+    segments = {name: {"probability": p, "basis": "b"} for name, p in (("a", 0.05), ("b", 0.6))}
+    inspected.put_policy(segments=segments)
+
+    def lab(number, _, random):
+        segment = "b" if random.random() < (0.9 if number >= 400 else 0.1) else "a"
+        high = random.random() < segments[segment]["probability"]
+        return {"lab": {"result": "high" if high else "low", "segment": segment}}
+
+    store(inspected, 800, lab, labelled=False)
+    assert checked(inspected)["alarms"] == []
+
+
+@on_sqlite
+def test_a_count_that_is_rightly_always_zero_is_not_stuck(inspected):
+    inspected.put_test(bins=[{"result": "negative", "below": 0.5}, {"result": "positive"}])
+    store(inspected, 300, lambda *_: {"counter": {"value": 0}}, labelled=False)
+    assert inspected.get("/v1/policies/fraud/sources")["alarms"] == []
+
+
+@on_sqlite
+def test_a_copy_among_three_is_not_taken_for_two_perfect_origins(inspected):
+    store(inspected, 400, inspectors({"ann": 0.8, "bob": 0.8}, {"mimic": "ann"}), labelled=False)
+    assert "'ann', 'mimic' hardly ever differ" in propose(inspected)["reason"].replace(" and", ",")
+    assert "hardly ever differ" in inspected.get("/v1/policies/fraud/sources")["unchecked"][0]
+
+
+@on_sqlite
+def test_relearning_keeps_what_is_known_of_origins_that_have_not_been_heard_since(inspected):
+    store(inspected, 300, inspectors(CAREFUL | {"dee": 0.15}, {"mimic": "ann"}))
+    activate(inspected, propose(inspected))
+    before = inspected.get("/v1/tests/velocity", policy="fraud")
+    for source in "dee", "mimic":
+        inspected.post("/v1/retractions", {"source": source, "reason": "Left"})
+    activate(inspected, propose(inspected))
+    after = inspected.get("/v1/tests/velocity", policy="fraud")
+    assert (after["origins"]["dee"], after["echoes"]) == (
+        before["origins"]["dee"],
+        before["echoes"],
+    )

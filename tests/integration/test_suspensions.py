@@ -1,5 +1,7 @@
+import pytest
 from pytest import approx
 
+from deciban.actions.cases import admission
 from deciban.actions.trail.live_check import check_database
 from tests.support.api import case_path, flags
 
@@ -40,3 +42,11 @@ def test_a_report_must_match_all_that_a_suspension_names(ready):
     assert ready.report(source="another", test="other")["reports"][0]["status"] == "standing"
     ready.put(PATH, {"reason": "r"}, status=422)
     assert "velocity" in ready.put(PATH, {"test": "velocty", "reason": "r"}, status=422)["detail"]
+
+
+def test_a_suspended_report_takes_no_room_in_a_full_case(ready, monkeypatch):
+    monkeypatch.setattr(admission, "MOST_OBSERVATIONS", 1)
+    monkeypatch.setattr(admission, "crowded_out", lambda *_: pytest.fail("It made room"))
+    ready.put(PATH, {"source": "feed", "reason": "r"})
+    ready.report()
+    assert ready.report(source="feed")["reports"][0]["status"] == "retracted"

@@ -48,8 +48,6 @@ def draft_test(
 ) -> TestDocument:
     """The test as it was `before`, with this accuracy. It is not yet checked."""
     replaced = {*Accuracy.__annotations__, "detects"}
-    if before and is_learned(before["provenance"]["reference"]):
-        replaced |= {"origins", "damping"}
     draft = {field: value for field, value in (before or {}).items() if field not in replaced}
     draft |= {"provenance": {"reference": f"{LEARNED} {basis}"}, "hypotheses": list(hypotheses)}
     return cast(TestDocument, draft | dict(accuracy))

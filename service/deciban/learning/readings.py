@@ -4,6 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 
 import numpy as np
 
@@ -52,6 +53,21 @@ class Readings:
             series.results.append(result)
             series.values.append(value)
             self._size += 1
+
+    def by_segment(self, test: str) -> list[dict[str, Series]]:
+        """Each as if its segment's cases were the only ones."""
+        if len(set(self._segments)) == 1:
+            return [self.series[test]]
+        counters = {segment: count() for segment in self._segments}
+        places = [next(counters[segment]) for segment in self._segments]
+        parts: dict[str | None, dict[str, Series]] = {}
+        for origin, whole in self.series[test].items():
+            for case, result, value in zip(whole.cases, whole.results, whole.values, strict=True):
+                part = parts.setdefault(self._segments[case], {}).setdefault(origin, Series())
+                part.cases.append(places[case])
+                part.results.append(result)
+                part.values.append(value)
+        return list(parts.values())
 
     def ratings(self) -> Ratings:
         cases: list[int] = []

@@ -40,16 +40,22 @@ def faults_in(readings: Readings) -> list[Fault]:
     """At most one for each origin of each test. The test goes by its folded name."""
     found: list[Fault] = []
     judged = sum(len(s.cases) >= ENOUGH for t in readings.series.values() for s in t.values())
-    for key, by_origin in readings.series.items():
+    for key, everyone in readings.series.items():
         test, silence = readings.tests[key], readings.policy.if_absent.get(key)
-        limit = alarming(4 * max(judged, len(by_origin)) * len(test.results))
-        words = {} if silence or has_rates(test) else dict(_odd_ones(test, by_origin, limit))
-        readings_of_all = Counter(one for series in by_origin.values() for one in _read(series))
-        for origin, series in by_origin.items():
-            results = _with_silence(series, silence) if silence else series.results
-            stuck = None if silence else _stuck(test, series, readings_of_all, limit)
-            if fault := stuck or _drift(test, results, silence, limit):
-                words[origin] = fault
+        limit = alarming(4 * max(judged, len(everyone)) * len(test.results))
+        words: dict[str, str] = {}
+        # Segments have priors of their own, so a change in their mix is no fault of an origin.
+        for by_origin in readings.by_segment(key):
+            if silence or not has_rates(test):  # otherwise `drift` checks it against those
+                words |= {} if silence else dict(_odd_ones(test, by_origin, limit))
+                for origin, series in by_origin.items():
+                    results = _with_silence(series, silence) if silence else series.results
+                    if fault := _drift(test, results, silence, limit):
+                        words[origin] = fault
+            seen = Counter(one for series in by_origin.values() for one in _read(series))
+            for origin, series in () if silence else by_origin.items():
+                if fault := _stuck(test, series, seen, limit):
+                    words[origin] = fault
         found += [Fault(key, origin, fault) for origin, fault in words.items()]
     return found
 
@@ -71,7 +77,8 @@ def _stuck(test: Test, series: Series, everyone: Counter[str | float], limit: fl
     """Only its latest readings count, since a gauge that was mended needs no alarm."""
     reading, run = next((one, len(list(same))) for one, same in groupby(_read(series)))
     others = everyone.total() - run
-    if run < ENOUGH or (others < ENOUGH and isinstance(reading, str)):
+    may_be_usual = isinstance(reading, str) or reading.is_integer()  # such as a count of 0
+    if run < ENOUGH or (others < ENOUGH and may_be_usual):
         return None
     share = (everyone[reading] - run + 1) / (others + 2) if others >= ENOUGH else _USUAL_VALUE
     # The share is itself an estimate, so a run longer than all else counts for no more than that.

@@ -12,6 +12,7 @@ from deciban.weighing.observations import (
     Observation,
     Report,
     assumption,
+    latest_of_echoes,
 )
 from deciban.weighing.odds import as_ratio
 from deciban.weighing.policies import Policy, Prior
@@ -162,6 +163,8 @@ class Evidence:
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
         if test.latest_wins:
             known = self.rules.latest(test, known)
+            if test.echoes:
+                known = latest_of_echoes(test, known, self.named.origins.names)
         if not known and test.key in self.policy.if_absent:
             known = [assumption(test.key, self.policy.if_absent[test.key])]
         if known:

@@ -1,6 +1,6 @@
 """Reports, and step 1: copies of a report are one observation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deciban.weighing.tests import Test
@@ -91,6 +91,18 @@ def latest(test: Test, known: Sequence[Observation]) -> Sequence[Observation]:
     for observation in sorted(known, key=lambda observation: observation.observed_at or 0):
         last[observation.origin] = observation.observed_at or 0
     return [one for one in known if (one.observed_at or 0) == last[one.origin]]
+
+
+def latest_of_echoes(
+    test: Test, standing: Sequence[Observation], names: Mapping[Label, str]
+) -> Sequence[Observation]:
+    """Echoes are one origin, so the latest that any of them said supersedes the rest."""
+    groups = [test.echoes.get(names.get(one.origin, "")) for one in standing]
+    last: dict[int | None, int] = {}
+    for one, group in zip(standing, groups, strict=True):
+        last[group] = max(last.get(group, 0), one.observed_at or 0)
+    pairs = zip(standing, groups, strict=True)
+    return [one for one, group in pairs if group is None or (one.observed_at or 0) == last[group]]
 
 
 def assumption(test: str, result: str) -> Observation:

@@ -124,10 +124,10 @@ def _damp(tally: Tally, voices: Sequence[Weight], damping: Damping) -> None:
     total = net(voices, [kept] * len(voices), tally.test.key)
     if damping.caps:
         floor = max([one - log(cap) for one, cap in zip(total.vector, damping.caps, strict=True)])
-        if floor > min(total.vector):
+        if total.strength and floor > min(total.vector):
             capped = Weight.of(total.name, tuple([max(one, floor) for one in total.vector]))
             left = capped.strength / total.strength
-            tally.capped = add([capped.vector, scale(total.vector, -left)])
+            tally.capped = add([capped.vector, scale(total.vector, -left)]) if left else None
             capped.margins = total.margins and scale(total.margins, left)
             total, kept = capped, kept * left
     tally.shares, tally.totals = [share * kept for share in tally.shares], [total]

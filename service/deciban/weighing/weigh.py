@@ -125,6 +125,7 @@ def _conditioned(rules: Rules, tally: Tally, tallies: Mapping[str, Tally]) -> Ta
         weight = found.results[observation.result].weight if found else plain
         # A finding must not lend a poor origin more weight than its own record gives it.
         is_own = plain is not test.results[observation.result].weight
-        weights.append(plain if is_own and plain.strength < weight.strength else weight)
+        lends = plain.strength < weight.strength or plain.opposes(weight)
+        weights.append(plain if is_own and lends else weight)
     by = by_levels if test.weighs_origins else rules.tally
     return by(test, tally.observations, weights, tally.origins)

@@ -6,6 +6,7 @@ from deciban.cases.case import Case
 from deciban.cases.reports import Submission
 from deciban.cases.room import MOST_OBSERVATIONS, crowded_out
 from deciban.cases.stand_ins import value_name
+from deciban.cases.withdrawals import covering
 from deciban.schemas.problems import Problem
 from deciban.storage.catalog import Key
 from deciban.storage.drafts import Draft
@@ -15,7 +16,10 @@ from deciban.weighing.observations import Observation
 def check_not_superseding(key: Key, case: Case, sent: Sequence[Submission]) -> None:
     """A key that is limited to some sources may copy what another origin says of a state."""
     for one in sent:
-        if not one.test.latest_wins or key.may_report_as(one.origin):
+        if not one.test.latest_wins:
+            continue
+        _check_not_superseding_echoes(key, case, one)
+        if key.may_report_as(one.origin):
             continue
         known = _of_origin(case, one)
         latest = max((observation.observed_at or 0 for observation in known), default=0)
@@ -26,6 +30,25 @@ def check_not_superseding(key: Key, case: Case, sent: Sequence[Submission]) -> N
                 f"'{one.origin}' has reported. To speak for it, use a key that has it in `sources`."
             )
             raise Problem.at(["origin"], detail, 403)
+
+
+def _check_not_superseding_echoes(key: Key, case: Case, sent: Submission) -> None:
+    test, names = sent.test, case.evidence.named.origins.names
+    for known in case.evidence.observations.get(test.key, ()) if sent.origin in test.echoes else ():
+        name = names.get(known.origin, "")
+        if (
+            test.echoes.get(name) == test.echoes[sent.origin]
+            and name != sent.origin
+            and not key.may_report_as(name)
+            and case.evidence.stands(known)
+            and known.result != sent.result
+            and (sent.observed_at or 0) >= (known.observed_at or 0)
+        ):
+            detail = (
+                f"The test '{test.name}' has `latest_wins`, and '{name}' is among this origin's "
+                "`echoes`. This key may not speak for it, so it may not report another state."
+            )
+            raise Problem.at(["result"], detail, 403)
 
 
 def make_room(draft: Draft, case: Case, sent: Sequence[Submission]) -> None:
@@ -47,6 +70,8 @@ def make_room(draft: Draft, case: Case, sent: Sequence[Submission]) -> None:
 
 def _adds_no_observation(case: Case, sent: Submission) -> bool:
     alike = [one for one in _of_origin(case, sent) if one.result == sent.result]
+    if sent.suspension or covering(case.withdrawals, sent):
+        return True
     if sent.test.latest_wins or not case.evidence.rules.has_levels:
         return bool(alike)
     sample = sent.sample and case.stand_ins.samples.get(sent.sample, 0)

@@ -9,7 +9,13 @@ from deciban.actions.learning.lessons import Lesson, Start
 from deciban.actions.learning.samples import Sample
 from deciban.learning import limits
 from deciban.learning.choosing import choose
-from deciban.learning.drafts import counted_accuracy, counted_prior, draft_test, stated_prior
+from deciban.learning.drafts import (
+    counted_accuracy,
+    counted_prior,
+    draft_test,
+    is_learned,
+    stated_prior,
+)
 from deciban.learning.history import History
 from deciban.learning.ratios import observed_ratios
 from deciban.learning.scores import losses, scores, verdict_of
@@ -30,12 +36,21 @@ def learn_by_findings(start: Start) -> Lesson:
         basis = f"{history.counts[place].sum():,} cases in {sample.origin}"
         accuracy = counted_accuracy(history, place)
         draft = draft_test(accuracy, history.hypotheses, basis, before.get(test))
+        if (
+            sample.has_rivals
+            and test in before
+            and is_learned(before[test]["provenance"]["reference"])
+        ):
+            draft.pop("origins", None)  # treating them alike has now done better
+            draft.pop("damping", None)
         tests[test] = start.finished(test, draft, before.get(test))
 
     choice, prior = choose(history), counted_prior(history, sample.origin)
     if start.stated_prior is not None:
         prior = stated_prior(history.hypotheses, history.prior, start.stated_prior, sample.origin)
     notes = [*choice.notes, *_notes(history)]
+    if kept := [name for name, test in tests.items() if test.get("origins")]:
+        notes.append(f"The origins that {listed(kept)} names keep their own accuracy.")
     declared = current and (current.groups or any(test.get("given") for test in tests.values()))
     if choice.model == "plain" and declared:
         notes.append("`groups` and `given` still apply. The proposed score leaves them out.")

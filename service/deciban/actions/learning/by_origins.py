@@ -25,7 +25,7 @@ from deciban.weighing.joint import Array
 from deciban.weighing.names import fold
 from deciban.weighing.observations import Report
 from deciban.weighing.policies import Policy, Prior
-from deciban.weighing.tests import Test
+from deciban.weighing.tests import YES_NO, Test
 
 
 def learn_by_origins(start: Start) -> Lesson:
@@ -33,7 +33,11 @@ def learn_by_origins(start: Start) -> Lesson:
     hypotheses, origin = ratings.hypotheses, start.sample.origin
     before = start.tests_before(ratings.test.names)
     published = {name: start.built(name, one) for name, one in before.items()}
-    ratings = replace(ratings, meanings={n: meanings_of(t) for n, t in published.items() if t})
+    ratings = replace(
+        ratings,
+        meanings={n: meanings_of(t) for n, t in published.items() if t},
+        positive=_positive(start),
+    )
     try:
         learned = learn_origins(ratings)
     except NotIdentified as error:
@@ -73,6 +77,15 @@ def learn_by_origins(start: Start) -> Lesson:
         "echoes": list(echoes_of(learned.scoreboard)),
     }
     return Lesson(tests, report, segments=segments)
+
+
+def _positive(start: Start) -> int | None:
+    """As for a test that does not say what it `detects`: never the harmless hypothesis."""
+    names = [fold(name) for name in start.sample.history.hypotheses]
+    if set(names) == set(YES_NO):
+        return names.index("yes")
+    harmless_first = start.current and start.current.default_is_for_first
+    return None if harmless_first or not start.sample.first_is_meant else 0
 
 
 def _usable(start: Start) -> tuple[Ratings, dict[str, str]]:

@@ -21,6 +21,8 @@ from deciban.schemas.requests import load
 from deciban.weighing.documents import PolicyDocument, with_own_tests
 from deciban.weighing.names import fold, listed
 
+_ENOUGH_TO_COMPARE = 30
+
 
 @dataclass(frozen=True)
 class Fitted:
@@ -57,7 +59,7 @@ def _best_lesson(start: Start) -> Lesson:
     if sample.has_rivals and (len(sample.history.tests) < 2 or labelled < ENOUGH_CASES):
         ways = [learn_by_origins]
     elif sample.has_rivals or labelled < min(ENOUGH_CASES, sample.labelling["cases"] / 2):
-        ways = [learn_by_findings, learn_by_origins] if labelled else [learn_by_origins]
+        ways = [learn_by_findings] * (labelled >= _ENOUGH_TO_COMPARE) + [learn_by_origins]
     lessons, refusals = [], []
     for way in ways:
         try:

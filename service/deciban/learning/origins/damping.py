@@ -27,7 +27,8 @@ MOST_CASES = 10_000
 # The log of the scale, the overlap, and the log of the highest odds.
 ASSUMED = np.array([0.0, ASSUMED_OVERLAP, np.log(ASSUMED_ODDS)])
 SPREADS = np.array([0.5, 0.5, 2.0])
-BOUNDS = [(-3.0, 1.0), (0.0, 1.0), (np.log(ASSUMED_ODDS), 14.0)]
+# A scale above 1 would suit cases with retests, and overstate a lone report.
+BOUNDS = [(-3.0, 0.0), (0.0, 1.0), (np.log(ASSUMED_ODDS), 14.0)]
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from deciban.weighing.names import fold
 
 LEAST_CASES = 3
 """An origin with fewer is not named, since names are public and so little is known of it."""
+ENOUGH_TO_CLEAR = 100
 MOST_ORIGINS = 5_000
 MOST_NUMBERS = 200_000
 
@@ -26,7 +27,7 @@ def draft_with_origins(
     before: TestDocument | None,
     cases: Mapping[str, int],
 ) -> TestDocument:
-    """`cases` are by origin."""
+    """`cases` are by origin. What was known of origins that these cases lack is kept."""
     usual = next(iter(test.origins.values())) if len(test.origins) == 1 else test.pooled
     draft = draft_test(_accuracy(usual, hypotheses), hypotheses, basis, before)
     if len(test.origins) > 1:
@@ -34,13 +35,20 @@ def draft_with_origins(
         busiest = sorted(filter(None, test.origins), key=lambda origin: -cases[origin])[:most]
         named = sorted(origin for origin in busiest if cases[origin] >= LEAST_CASES)
         learned = set(map(fold, named))
+        absent = [item for item in draft.get("origins", {}).items() if fold(item[0]) not in learned]
         draft["origins"] = {
-            **{o: own for o, own in draft.get("origins", {}).items() if fold(o) not in learned},
+            **dict(absent[-most:]),
             **{origin: _accuracy(test.origins[origin], hypotheses) for origin in named},
         }
     if len(test.origins) > 1 or abs(test.damping.scale - 1) > 0.01:
         draft["damping"] = _damping(test, hypotheses)
-    written = [one for one in draft.pop("echoes", ()) if not is_learned(one["reason"])]
+    # A learned group is let go only if these cases could have shown it again.
+    examined = {fold(origin) for origin, count in cases.items() if count >= ENOUGH_TO_CLEAR}
+    written = [
+        one
+        for one in draft.pop("echoes", ())
+        if not (is_learned(one["reason"]) and examined.issuperset(map(fold, one["origins"])))
+    ]
     found: list[EchoDocument] = [
         {
             "origins": list(filter(None, group.origins)),

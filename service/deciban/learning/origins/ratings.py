@@ -50,6 +50,8 @@ class Ratings:
     """For each of `case.names`, its population, or UNKNOWN."""
     meanings: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     """By test and folded result, the hypothesis that a published version says it favours."""
+    positive: int | None = 0
+    """Of two hypotheses, the one that `positive` otherwise means. None if that would be a guess."""
 
     @property
     def known(self) -> Array:
