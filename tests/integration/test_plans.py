@@ -27,8 +27,8 @@ def steps(ready):
     return taken
 
 
-def post(api, cases, id_):
-    items = [{"case": f"c{number}", "id": id_, **REPORT} for number in cases]
+def post(api, cases, id_, **more):
+    items = [{"case": f"c{number}", "id": id_, **REPORT, **more} for number in cases]
     replies = api.post("/v1/evidence/batch", {"items": items})["items"]
     assert {reply["status"] for reply in replies} == {201}
 
@@ -162,7 +162,8 @@ def test_a_page_of_cases_takes_bounded_work_whatever_its_filters(
 @on_sqlite
 def test_a_bulk_retraction_takes_steps_in_proportion_to_its_cases(ready, steps):
     def steps_for(cases):
-        post(ready, range(cases), str(cases))
+        # A new sample, since a copy of what the last round withdrew would arrive retracted.
+        post(ready, range(cases), str(cases), sample=str(cases))
         steps.clear()
         assert ready.post("/v1/retractions", {"source": "gauge", "reason": "r"})["cases"] == cases
         return len(steps)
