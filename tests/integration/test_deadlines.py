@@ -38,6 +38,24 @@ def test_a_frozen_holder_of_sqlites_lock_gives_503_then_recovery(ready, monkeypa
     assert ready.report()["receipt"]["seq"] == 2
 
 
+def test_one_stand_in_serves_every_wait_for_sqlites_lock(tmp_path, monkeypatch):
+    lock, waited, ours = turns.Turns._lock, [], turns.Turns(tmp_path / "db")
+
+    def always_taken(self, flags=0):
+        if flags:
+            raise BlockingIOError
+        waited.append(threading.current_thread())
+        lock(self)
+
+    monkeypatch.setattr(turns.Turns, "_lock", always_taken)
+    with closing(ours):
+        for _ in range(3):
+            with ours.take():
+                pass
+    assert waited == [waited[0]] * 3
+    eventually(lambda: not waited[0].is_alive())
+
+
 def test_a_request_leaves_the_queue_behind_a_stuck_commit_and_is_never_written(monkeypatch):
     monkeypatch.setattr(shared_commits, "PATIENCE", 0.05)
     commits, written, release = SharedCommits(), [], threading.Event()

@@ -29,7 +29,6 @@ class Drafted(Generic[T]):
     changes: Changes | None
     read_at: Place | None
     """The case's last entry when it was read, if it existed."""
-    was_erased: bool
     seconds: float
 
 
@@ -80,7 +79,9 @@ class CaseChange(Generic[T]):
         self, connection: sa.Connection, ids: Collection[str], locked: bool
     ) -> dict[str, Drafted[T]]:
         rows, now = cases.by_id(connection, ids, locked), self.now()
-        absent = cases.why_absent(connection, [one for one in ids if one not in rows], self.hash_id)
+        # A first draft takes an absent id to be free, since its commit must ask in any case.
+        asked = [one for one in ids if one not in rows] if locked else []
+        absent = cases.why_absent(connection, asked, self.hash_id)
         together = Round(
             connection=connection,
             catalog=self.catalog,
@@ -106,7 +107,6 @@ class CaseChange(Generic[T]):
                 result,
                 draft.changes(),
                 read_at=Place(row.key, row.seq) if row else None,
-                was_erased=case_id in absent.erased,
                 seconds=time.perf_counter() - began,
             )
         return made
@@ -123,7 +123,7 @@ class CaseChange(Generic[T]):
             if case_id in absent.held or (row and self._is_anothers(case_id, row.reserved_until)):
                 continue
             now_at = (row.key, row.seq) if row else None
-            if (one.read_at, one.was_erased) == (now_at, case_id in absent.erased):
+            if one.read_at == now_at and case_id not in absent.erased:
                 holding[case_id] = one
                 if row and row.reserved_until and not one.changes:
                     cases.reserve(connection, row.key, None)

@@ -69,7 +69,7 @@ def shown(connection: sa.Connection, case_id: str) -> ShownCase | None:
 
 
 def by_id(connection: sa.Connection, ids: Iterable[str], lock: bool = False) -> dict[str, CaseRow]:
-    found = connection.execute(_LOCKED_BY_ID if lock else _BY_ID, rows.packed(zip(ids))).all()
+    found = rows.run(connection, _LOCKED_BY_ID if lock else _BY_ID, rows.packed(zip(ids)))
     return {row.id: row for row in rows.read(CaseRow, found)}
 
 
@@ -78,7 +78,7 @@ def by_key(connection: sa.Connection, keys: Iterable[int]) -> list[CaseRow]:
 
 
 def lock(connection: sa.Connection, ids: Iterable[str]) -> dict[str, Locked]:
-    found = connection.execute(_LOCKED_PLACES, rows.packed(zip(ids))).all()
+    found = rows.run(connection, _LOCKED_PLACES, rows.packed(zip(ids)))
     return {one.id: one for one in rows.read(Locked, found)}
 
 
@@ -89,7 +89,7 @@ def why_absent(
         return Absent(set(), set())
     digests = {hasher(case_id): case_id for case_id in ids}
     wanted = rows.packed(zip(ids)) | rows.packed(zip(digests), "digests")
-    found = set(connection.scalars(_TAKEN, wanted))
+    found = {taken for (taken,) in rows.run(connection, _TAKEN, wanted)}
     return Absent(found.intersection(ids), {digests[one] for one in found & digests.keys()})
 
 

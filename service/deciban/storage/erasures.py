@@ -1,7 +1,6 @@
 """Erasing a case, and knowing its id again without keeping it."""
 
 import hmac
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -15,13 +14,16 @@ ERASED: dict[str, object] = {
 }
 
 
-class IdHasher(NamedTuple):
+class IdHasher:
     """Ids are easy to guess, so the key is never in the database."""
 
-    key: bytes
+    def __init__(self, key: bytes) -> None:
+        self._keyed = hmac.new(key, digestmod="sha256")
 
     def __call__(self, case_id: str) -> str:
-        return hmac.digest(self.key, case_id.encode(), "sha256")[:16].hex()
+        digest = self._keyed.copy()  # `hmac.digest` would let go of Python's lock for each id
+        digest.update(case_id.encode())
+        return digest.hexdigest()[:32]
 
 
 def erase(connection: sa.Connection, row: CaseRow, digest: str) -> None:

@@ -47,7 +47,7 @@ _UNRETRACTED = _ALL.where(
 
 
 def by_id(connection: sa.Connection, ids: Collection[ReportId]) -> list[StoredReport]:
-    return rows.read(StoredReport, connection.execute(_BY_ID, rows.packed(ids))) if ids else []
+    return rows.read(StoredReport, rows.run(connection, _BY_ID, rows.packed(ids))) if ids else []
 
 
 def live_of_cases(connection: sa.Connection, keys: Iterable[int]) -> ByCase:

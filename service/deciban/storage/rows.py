@@ -1,10 +1,11 @@
 """Many rows in one statement, on both databases: they travel as a single JSON parameter."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 import orjson
 import sqlalchemy as sa
@@ -84,6 +85,32 @@ def read(kind: Callable[..., T], found: Iterable[Sequence[object]]) -> list[T]:
     return [kind(*row) for row in found]
 
 
+def run(
+    connection: sa.Connection, statement: sa.ClauseElement, sent: Mapping[str, str]
+) -> Sequence[Sequence[Any]]:
+    """For the statements of every write: constants whose only parameters are packed rows.
+
+    They go straight to the driver, since SQLAlchemy's work on one costs as much as SQLite's.
+    """
+    dialect, pooled = connection.dialect, connection.connection
+    text, order = _compiled(statement, dialect)
+    try:
+        with closing(pooled.cursor()) as cursor:
+            cursor.execute(text, [sent[name] for name in order] if order else sent)
+            return cursor.fetchall() if isinstance(statement, sa.SelectBase) else ()
+    except dialect.loaded_dbapi.Error as error:
+        if dialect.is_disconnect(error, pooled, None):
+            connection.invalidate()
+        base = dialect.loaded_dbapi.Error
+        raise sa.exc.DBAPIError.instance(text, None, error, base, dialect=dialect) from error
+
+
+@lru_cache(maxsize=1024)
+def _compiled(statement: sa.ClauseElement, dialect: sa.Dialect) -> tuple[str, list[str] | None]:
+    compiled = cast(SQLCompiler, statement.compile(dialect=dialect))
+    return compiled.string, compiled.positiontup
+
+
 class Write(NamedTuple):
     """Rows to insert or, with `changed`, to update by their primary key.
 
@@ -115,7 +142,7 @@ def write(connection: sa.Connection, writes: Sequence[Write]) -> None:
             for n, one in enumerate(some)
         }
         shapes = tuple([(one.table, one.changed) for one in some])
-        connection.execute(_statement(shapes), parameters)
+        run(connection, _statement(shapes), parameters)
 
 
 def delete(connection: sa.Connection, table: sa.Table, rows: Sequence[object]) -> None:

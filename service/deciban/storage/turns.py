@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Lock, Thread
 
 from deciban.storage.database import PATIENCE, Unavailable
@@ -40,7 +41,9 @@ class Turns:
             self._release()
 
     def close(self) -> None:
-        if not self._threads.locked():  # else a stand-in is still waiting on them
+        if stand_in := self.__dict__.pop("_stand_in", None):
+            stand_in.put(None)
+        if not self._threads.locked():  # else the stand-in is still waiting on them
             for descriptor in self.__dict__.pop("_files", ()):
                 os.close(descriptor)
 
@@ -48,6 +51,18 @@ class Turns:
     def _files(self) -> list[int]:
         flags = os.O_CREAT | os.O_RDWR
         return [os.open(f"{self._database}-{name}", flags, 0o600) for name in ("turnstile", "lock")]
+
+    @cached_property
+    def _stand_in(self) -> SimpleQueue[Future[None] | None]:
+        """Its thread stays: under load nearly every commit waits, and starting one is dear."""
+        asked: SimpleQueue[Future[None] | None] = SimpleQueue()
+
+        def serve() -> None:
+            while granted := asked.get():
+                self._lock_for(granted)
+
+        Thread(target=serve, daemon=True).start()
+        return asked
 
     def _lock(self, flags: int = 0) -> None:
         """Whoever waits for the lock holds the turnstile, so the last writer cannot cut back in."""
@@ -66,8 +81,8 @@ class Turns:
         """`flock` has no time-out, so a stand-in waits in it. If we give up, it lets go for us."""
         granted: Future[None] = Future()
         try:
-            Thread(target=self._stand_in, args=(granted,), daemon=True).start()
-        except RuntimeError:
+            self._stand_in.put(granted)
+        except RuntimeError:  # its thread could not start
             self._threads.release()
             raise
         try:
@@ -77,7 +92,7 @@ class Turns:
                 raise Unavailable(_BUSY) from None
             granted.result()  # it came at the last moment
 
-    def _stand_in(self, granted: Future[None]) -> None:
+    def _lock_for(self, granted: Future[None]) -> None:
         try:
             self._lock()
         except OSError as error:
