@@ -1,16 +1,18 @@
 """One case never holds up the others. These count or block, and never time."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count
 from threading import Event
 
 import psycopg
 import pytest
 
+from deciban.actions.cases import batches
 from deciban.actions.catalog import cross_checks
 from deciban.actions.trail.live_check import check_database
 from deciban.audit.replay import Replay
 from deciban.cases.case import Case
-from deciban.storage import case_changes, snapshots
+from deciban.storage import case_changes, changes, snapshots
 
 REPORT = {"policy": "fraud", "test": "velocity", "result": "positive", "source": "gateway"}
 
@@ -71,6 +73,40 @@ def test_an_overtaken_backfill_is_drafted_again_while_other_cases_are_written(re
         assert backfill.result() == [201] * 100 and later.result()
     ids = [one["id"] for one in ready.evidence("long", limit=1000)]
     assert ids[1:] == ["live", *(item["id"] for item in items), "later"]
+
+
+def test_a_long_backfill_commits_in_parts_and_in_order(ready, monkeypatch):
+    write, sizes = changes.write, []
+
+    def counted(connection, changed, hasher):
+        sizes.append({one.row.id: len(one.reports) for one in changed})
+        write(connection, changed, hasher)
+
+    monkeypatch.setattr(changes, "write", counted)
+    items = [{"case": "long", "id": str(n), **REPORT} for n in range(450)]
+    items += [{"case": "short", **REPORT}] * 200
+    assert post(ready, items) == [201] * 650
+    assert sizes == [{"long": 200}, {"long": 200}, {"long": 50, "short": 200}]
+    assert [one["id"] for one in ready.evidence("long", limit=1000)] == list(map(str, range(450)))
+
+
+def test_nothing_is_stored_after_a_part_of_its_case_that_was_refused(ready, monkeypatch):
+    change, calls = ready.service.change_cases, count(1)
+
+    def held_once(ids, *more, **options):
+        return change(() if next(calls) == 2 else ids, *more, **options)
+
+    monkeypatch.setattr(batches, "_CHUNK_REPORTS_OF_CASE", 2)
+    monkeypatch.setattr(ready.service, "change_cases", held_once)
+    items = [{"case": case, **REPORT} for case in ["long"] * 7 + ["other"]]
+    assert post(ready, items) == [201] * 2 + [503] * 5 + [201]
+    assert ready.case("long")["report_count"] == 2
+
+
+def test_a_batch_drafted_with_no_lock_refuses_an_erased_id(ready):
+    ready.report("c0")
+    ready.post("/v1/cases/c0/erasure", {"reason": "asked"})
+    assert post(ready, [{"case": f"c{n}", **REPORT} for n in range(60)]) == [410] + [201] * 59
 
 
 def test_a_flood_of_copies_expires_in_a_few_entries(ready):

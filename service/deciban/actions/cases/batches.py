@@ -9,6 +9,8 @@ from deciban.schemas.problems import Problem
 from deciban.storage.drafts import Draft
 
 _CHUNK_REPORTS = 500
+_CHUNK_REPORTS_OF_CASE = 200
+"""Fewer, since they are all drafted again if another writer reaches the case first."""
 
 
 class _AboutCase(Protocol):
@@ -54,7 +56,7 @@ def in_chunks(
 ) -> Iterator[tuple[int, T | Problem]]:
     """Yields each item's place and reply, in transactions short enough to let other writers in.
 
-    One case's items share a chunk, in their order.
+    One case's items go in their order, and share a chunk unless they are many.
     """
     by_case: dict[str, dict[int, Item]] = {}
     for place, item in enumerate(items):
@@ -62,11 +64,33 @@ def in_chunks(
             yield place, item
         else:
             by_case.setdefault(item.case, {})[place] = item
+    busy: dict[str, CaseBusy] = {}
+    for chunk in _chunks(by_case.values(), size):
+        if busy:  # stored now, these would come before the earlier items that must be sent again
+            yield from ((place, busy[one.case]) for place, one in chunk.items() if one.case in busy)
+            chunk = {place: one for place, one in chunk.items() if one.case not in busy}
+        for place, reply in zip(chunk, write(list(chunk.values())) if chunk else (), strict=True):
+            if isinstance(reply, CaseBusy):
+                busy[chunk[place].case] = reply
+            yield place, reply
+
+
+def _chunks(
+    cases: Iterable[dict[int, Item]], size: Callable[[Item], int]
+) -> Iterator[dict[int, Item]]:
     chunk: dict[int, Item] = {}
     filled = 0
-    for number, of_case in enumerate(by_case.values(), start=1):
-        chunk |= of_case
-        filled += sum(map(size, of_case.values()))
-        if filled >= _CHUNK_REPORTS or number == len(by_case):
-            yield from zip(chunk, write(list(chunk.values())), strict=True)
+    for of_case in cases:
+        own = 0
+        for place, item in of_case.items():
+            if own >= _CHUNK_REPORTS_OF_CASE:
+                yield chunk
+                chunk, filled, own = {}, 0, 0
+            chunk[place] = item
+            own += size(item)
+        filled += own
+        if filled >= _CHUNK_REPORTS:
+            yield chunk
             chunk, filled = {}, 0
+    if chunk:
+        yield chunk
