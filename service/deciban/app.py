@@ -64,4 +64,6 @@ class Server(BaseApplication):  # type: ignore[misc]
         """Runs in each worker, after the fork."""
         configure_logs(self._settings)
         supervise(self._settings.data_dir)
-        return create_app(Service(self._settings))
+        service = Service(self._settings)
+        service.warm()
+        return create_app(service)

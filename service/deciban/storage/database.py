@@ -111,6 +111,11 @@ class Database(ABC):
     def load(self, file: Path) -> None:
         """Fill an empty database from such a file, all or nothing."""
 
+    def warm(self) -> None:
+        """Make each pool's first connection now, so that no request waits for it."""
+        for engine in self.reserved, self.writers, self.readers:
+            engine.connect().close()
+
     def is_empty(self) -> bool:
         with self.read() as connection:
             return not sa.inspect(connection).has_table("entries")

@@ -13,7 +13,7 @@ from deciban.storage import configuration
 from deciban.storage.case_changes import CaseChange
 from deciban.storage.catalog import Catalog
 from deciban.storage.clock import Clock
-from deciban.storage.database import PATIENCE, Unavailable
+from deciban.storage.database import PATIENCE, UNAVAILABLE, Unavailable
 from deciban.storage.drafts import Draft
 from deciban.storage.erasures import IdHasher
 from deciban.storage.leased_catalog import LEASE, LeasedCatalog
@@ -36,10 +36,15 @@ class Store:
         self.catalog = LeasedCatalog(self.database)
         self._clock, self._known_uses = Clock(), set[Use]()
         self._hasher: IdHasher | None = None
-        with suppress(
-            Unavailable
-        ):  # read now if it is there, so that losing the file stops nothing
+        # Read the key now if it is there, so that losing its file stops nothing.
+        with suppress(Unavailable):
             self.hash_id("")
+
+    def warm(self) -> None:
+        """Before taking requests. If the database is down, they will be told so."""
+        with suppress(*UNAVAILABLE):
+            self.database.warm()
+            self.catalog()
 
     def now(self) -> int:
         """Microseconds since 1970."""

@@ -13,11 +13,13 @@ from deciban.settings import Settings
 from deciban.workers.jobs import keep_running
 from deciban.workers.proposals import fit_next
 from deciban.workers.sealing import SealingJob
+from deciban.workers.switching import SHORT
 from deciban.workers.webhooks import Dispatcher
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the server, which then ends us
+    sys.setswitchinterval(SHORT)  # one job may compute while another holds the database
     service = Service(Settings.from_environment())
     configure_logs(service.settings)
     jobs = {

@@ -5,6 +5,7 @@ docs/architecture.md gives the measured gain of each override and hook.
 
 import ctypes
 import gc
+import math
 import resource
 import select
 import socket
@@ -18,28 +19,45 @@ from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
 from deciban.settings import MOST_WORKERS
+from deciban.workers.switching import LONG, Switching
 
 CONNECTIONS = 1000
 """For each worker. Any of them can have a thread, so slow clients never starve the others."""
 
 _STALL = struct.pack("ll", 30, 0)
 _STAY_MS = 20
+_HANDOVER = 3
+"""Seconds for which a worker that is told to stop goes on serving while others start."""
 _M_ARENA_MAX = -8
 
 # Made before the fork, so that every worker sees how many busy connections the others have. A
 # reload starts the new workers before it ends the old, which takes twice the slots.
 _SLOTS = 2 * MOST_WORKERS
-_NOT_ACCEPTING = 0xFFFF
+_NOT_ACCEPTING, _STARTING = 0xFFFF, 0xFFFE
 _busy = memoryview(mmap(-1, 4 * _SLOTS)).cast("i")
+_switching = Switching()
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]
+    alive: bool
     slot: int
+    _leave_by = math.inf
+
+    def handle_exit(self, *_: object) -> None:
+        """A reload stops the old workers as soon as it has forked the new, which are not ready."""
+        self._leave_by = min(self._leave_by, time.monotonic() + _HANDOVER)
+        self.method_queue.defer(lambda: None)  # wakes the main thread
 
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
         busy = self.nr_conns - len(self.keepalived_conns)
         _busy[self.slot] = busy if self.alive else _NOT_ACCEPTING
-        super().wait_for_and_dispatch_events(timeout)
+        _switching.adjust()
+        watching = busy or self._leave_by < math.inf
+        super().wait_for_and_dispatch_events(min(timeout, 2 * LONG) if watching else timeout)
+        if self._leave_by < math.inf and (
+            _STARTING not in _busy or time.monotonic() > self._leave_by
+        ):
+            self.alive = False
 
     def accept(self, listener: socket.socket) -> None:
         """The kernel favours one worker, and a kept connection stays where it lands."""
@@ -66,6 +84,10 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         close_graceful(conn.sock)
         raise ConnectionAbortedError
 
+    def handle_request(self, req: object, conn: TConn) -> object:
+        with _switching:
+            return super().handle_request(req, conn)
+
 
 def on_starting(_arbiter: Arbiter) -> None:
     for slot in range(_SLOTS):
@@ -78,6 +100,7 @@ def on_starting(_arbiter: Arbiter) -> None:
 def pre_fork(arbiter: Arbiter, worker: Worker) -> None:
     taken = {other.slot for other in arbiter.WORKERS.values()}
     worker.slot = min(set(range(_SLOTS)) - taken, default=0)
+    _busy[worker.slot] = _STARTING
 
 
 def post_fork(_arbiter: Arbiter, _worker: Worker) -> None:

@@ -1,0 +1,39 @@
+"""Keeping a long computation from holding up the other threads of its process.
+
+A write lets go of Python's lock hundreds of times, and beside a computation waits out the switch
+interval to get it back each time. A short interval slows many short requests, though, so a worker
+has one only while a request is computing at length.
+"""
+
+import sys
+import time
+from threading import get_ident
+
+USUAL, SHORT = sys.getswitchinterval(), 0.00001
+LONG = 0.005
+"""Seconds of processor time."""
+
+
+def _own_clock() -> int:
+    if sys.platform == "linux":
+        return time.pthread_getcpuclockid(get_ident())
+    return time.CLOCK_MONOTONIC  # no thread can read another's, so waiting counts too
+
+
+class Switching:
+    """A context for each request, in its own thread."""
+
+    def __init__(self) -> None:
+        self._began: dict[int, tuple[int, float]] = {}
+
+    def __enter__(self) -> None:
+        clock = _own_clock()
+        self._began[get_ident()] = clock, time.clock_gettime(clock)
+
+    def __exit__(self, *_: object) -> None:
+        del self._began[get_ident()]
+
+    def adjust(self) -> None:
+        """To be called every few milliseconds while there are requests."""
+        spent = (time.clock_gettime(clock) - at for clock, at in self._began.copy().values())
+        sys.setswitchinterval(SHORT if max(spent, default=0) > LONG else USUAL)
