@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from deciban.actions.cases import lists
-from deciban.storage import log
+from deciban.storage import entries, log
 
 REPORT = {"policy": "fraud", "test": "velocity", "result": "positive", "source": "gauge"}
 
@@ -82,6 +82,18 @@ def test_a_later_page_skips_the_earlier_ones_whichever_table_leads_its_join(
         ("/v1/audit/search", {"kind": "reported", "since": ready.time(-3600)}),
     ]:
         assert rows_for_each_item(partial(ready.items, path, **query)) < 6, (path, query)
+
+
+@on_postgresql
+def test_a_stretch_of_a_long_case_is_read_without_the_rest(ready):
+    ready.post("/v1/evidence/batch", {"items": [{"case": "c1", **REPORT}] * 3000})
+    ready.seal()
+    for path, query in ("", {"as_of": 1210}), ("/history", {"limit": 10}):
+        before = rows_read(ready, "entries", "log")
+        ready.get(f"/v1/cases/c1{path}", **query)
+        assert 0 < rows_read(ready, "entries", "log") - before < 100, path
+    with ready.service.database.read() as connection:
+        assert entries.starting_at(connection, 1, 2**31 - 1, 200) == []
 
 
 @on_sqlite

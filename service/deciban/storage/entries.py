@@ -14,6 +14,8 @@ from deciban.storage.tables import entries, log
 
 E = TypeVar("E", bound=AnyCaseEntry)
 
+_LAST_SEQ = 2**31 - 1
+
 
 class Place(NamedTuple):
     case_key: int
@@ -34,12 +36,15 @@ class Positioned(NamedTuple):
 
 
 _AT = entries.select().where(rows.matching(entries.c.case_key, entries.c.seq))
-_FROM = (
-    sa.select(entries.c.entry, entries.c.private, log.c.position)
-    .outerjoin(log, (log.c.case_key == entries.c.case_key) & (log.c.seq == entries.c.seq))
-    .where(entries.c.case_key == sa.bindparam("key"), entries.c.seq >= sa.bindparam("first"))
+# PostgreSQL expects every case to be short. With a join or a limit, it reads a long one whole.
+_POSITION = sa.select(log.c.position).where(
+    log.c.case_key == entries.c.case_key, log.c.seq == entries.c.seq
+)
+_BETWEEN = (
+    sa.select(entries.c.entry, entries.c.private, _POSITION.scalar_subquery().label("position"))
+    .where(entries.c.case_key == sa.bindparam("key"))
+    .where(entries.c.seq.between(sa.bindparam("first"), sa.bindparam("last")))
     .order_by(entries.c.seq)
-    .limit(sa.bindparam("limit"))
 )
 
 
@@ -48,7 +53,8 @@ def rows_of(case_key: int, chain: Chain) -> list[EntryRow]:
 
 
 def starting_at(connection: sa.Connection, key: int, first: int, limit: int) -> list[Positioned]:
-    found = connection.execute(_FROM, {"key": key, "first": first, "limit": limit}).all()
+    last = min(max(first, 1) + limit - 1, _LAST_SEQ)  # a chain counts from 1, with no gaps
+    found = connection.execute(_BETWEEN, {"key": key, "first": first, "last": last}).all()
     return [Positioned(parse_case_entry(r.entry, r.private), r.position) for r in found]
 
 
