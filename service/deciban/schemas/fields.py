@@ -73,6 +73,21 @@ class Text(fields.String):
 
 
 class Name(fields.String):
+    """The items of a batch repeat a few names, so each field remembers those that it has passed."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._passed: dict[str, str] = {}
+
+    def deserialize(self, value: Any, attr: Any = None, data: Any = None, **kwargs: Any) -> Any:
+        if type(value) is not str:
+            return super().deserialize(value, attr, data, **kwargs)
+        if value not in (passed := self._passed):
+            if len(passed) >= limits.LIST_LENGTH:
+                passed = self._passed = {}
+            passed[value] = super().deserialize(value, attr, data, **kwargs)
+        return passed[value]
+
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> str:
         return checked_name(value)
 

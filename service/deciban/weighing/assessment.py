@@ -77,8 +77,9 @@ def assess(policy: Policy, prior: Prior, weighing: Weighing) -> Assessment:
     naive = [prior.vector]
     assumed = {}
     for tally in weighing.tallies.values():
+        usual = None if tally.test.origins else tally.test.results
         for observation in tally.observations:
-            result = tally.result_of(observation)
+            result = usual[observation.result] if usual else tally.result_of(observation)
             vector = result.weight.vector
             naive.append(vector if observation.reports == 1 else scale(vector, observation.reports))
             if not observation.number:

@@ -73,7 +73,7 @@ def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label
         if len(tally.observations) > 1:
             kinds.update([flag.kind for flags in _within_test(tally).values() for flag in flags])
         for index, ours in enumerate(tally.observations):
-            for source in ours.sources:
+            for source in ours.sources if tally.shares[index] else ():
                 by_source.setdefault(source, []).append((tally, index))
             if ours.reports > 1:
                 kinds.add("duplicate")
@@ -89,7 +89,9 @@ def flag_kinds(policy: Policy, weighing: Weighing, independent: Collection[Label
             ):
                 kinds.add("conditional")
     for shared in by_source.values():
-        for tally, index in reversed(shared) if len(shared) > 1 else ():
+        if len(shared) > 1:
+            shared.sort(key=lambda place: -place[0].observations[place[1]].number)
+        for tally, index in shared[:-1]:  # the earliest has none to share with
             if _shared_source(tally, index, policy, weighing, independent):
                 return kinds | {"shared_source"}
     return kinds
@@ -179,9 +181,9 @@ def _shared_source(
     tally: Tally, index: int, policy: Policy, weighing: Weighing, independent: Collection[Label]
 ) -> Observation | None:
     ours = tally.observations[index]
-    sources = set(ours.sources).difference(independent)
-    if not (sources and _counts_in_full(tally, index, weighing)):
+    if not _counts_in_full(tally, index, weighing):
         return None
+    sources = set(ours.sources).difference(independent)
     group = policy.group_of.get(ours.test)
     learned = weighing.learned if ours.test in weighing.learned else ()
     for key, theirs in weighing.tallies.items():

@@ -1,6 +1,6 @@
 """A test: a named signal with a likelihood ratio for each result."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -63,8 +63,8 @@ class Damping:
     """The greatest likelihood ratio that the test may give each hypothesis against another."""
 
 
-class Lone(NamedTuple):
-    """How a test weighs a result that is its only observation, as most are."""
+class Worked(NamedTuple):
+    """The numbers of a tally, which hold for any case with the same pattern of observations."""
 
     weights: Sequence[Weight]
     shares: Sequence[float]
@@ -98,8 +98,7 @@ class Test:
     """Whether a policy defines it, in which case `version` is that policy's."""
     with_halves: "Test | None" = None
     """Where its counts have an empty cell: the test as rules 1 read them."""
-    lone: dict[tuple[str, str], Lone] = field(default_factory=dict, init=False)
-    """By origin, or by "" for any that it does not name, and result. Filled as they are met."""
+    worked_out: dict[Hashable, Worked] = field(default_factory=dict, init=False)
     _fitted: dict[tuple[str, ...], "Test | None"] = field(default_factory=dict, init=False)
 
     @cached_property

@@ -3,7 +3,7 @@
 Step 1, which folds copies into one observation, is in `observations`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 from deciban.weighing.discount import Direction, Weight
@@ -12,7 +12,10 @@ from deciban.weighing.odds import Vector, add, log_odds_of, scale
 from deciban.weighing.policies import Group, Policy, Prior
 from deciban.weighing.rules import LATEST, Rules
 from deciban.weighing.tallies import Origins, Tally, by_levels
-from deciban.weighing.tests import Given, Lone, Test
+from deciban.weighing.tests import Given, Test, Worked
+
+_FEW = 5
+_MOST_PATTERNS = 256
 
 
 @dataclass(slots=True)
@@ -37,15 +40,27 @@ class Weighing:
 def tally_of(
     rules: Rules, test: Test, observations: Sequence[Observation], origins: Origins
 ) -> Tally:
-    """Steps 3 and 4, with no `given` applied."""
-    if len(observations) > 1:
+    """Steps 3 and 4, with no `given` applied. Most cases have one of a few small patterns."""
+    pattern: Hashable
+    if len(observations) == 1:
+        pattern = observations[0].result
+        if test.origins and (name := origins.names.get(observations[0].origin)) in test.origins:
+            pattern = name, pattern
+        rules = LATEST  # they all agree
+    elif len(observations) > _FEW or test.weighs_origins or origins.independent:
         return _by_own_accuracy(rules, test, observations, origins)
-    name = origins.names.get(observations[0].origin, "") if test.origins else ""
-    key = name if name in test.origins else "", observations[0].result
-    if not (lone := test.lone.get(key)):
-        made = _by_own_accuracy(LATEST, test, observations, origins)
-        lone = test.lone[key] = Lone(made.weights, made.shares, made.totals, made.capped)
-    return Tally(test, observations, lone.weights, lone.shares, lone.totals, origins, lone.capped)
+    else:
+        at: dict[object, int] = {}
+        places = [(o.result, at.setdefault(o.origin, len(at)), o.sample) for o in observations]
+        pattern = rules, *places
+    if not (like := test.worked_out.get(pattern)):
+        made = _by_own_accuracy(rules, test, observations, origins)
+        if len(test.worked_out) >= _MOST_PATTERNS + 8 * len(test.origins):
+            test.worked_out.clear()
+        like = test.worked_out[pattern] = Worked(
+            made.weights, made.shares, made.totals, made.capped
+        )
+    return Tally(test, observations, like.weights, like.shares, like.totals, origins, like.capped)
 
 
 def _by_own_accuracy(
