@@ -18,11 +18,12 @@ from deciban.schemas.fields import (
     Number,
     Time,
     about,
-    checked_name,
     checked_number,
 )
 from deciban.schemas.problems import Path, Problem
 from deciban.schemas.requests import Request, schema_of
+
+_result = Name().deserialize
 
 
 class Reading(fields.Field[str | float]):
@@ -30,7 +31,7 @@ class Reading(fields.Field[str | float]):
 
     def deserialize(self, value: Any, attr: Any = None, data: Any = None, **_: Any) -> Any:
         if isinstance(value, str):
-            return checked_name(value)
+            return _result(value)
         if type(value) in (int, float):
             return checked_number(value)
         raise ValidationError(

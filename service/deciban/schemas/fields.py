@@ -80,13 +80,14 @@ class Name(fields.String):
         self._passed: dict[str, str] = {}
 
     def deserialize(self, value: Any, attr: Any = None, data: Any = None, **kwargs: Any) -> Any:
-        if type(value) is not str:
-            return super().deserialize(value, attr, data, **kwargs)
-        if value not in (passed := self._passed):
-            if len(passed) >= limits.LIST_LENGTH:
-                passed = self._passed = {}
-            passed[value] = super().deserialize(value, attr, data, **kwargs)
-        return passed[value]
+        if type(value) is str and (name := self._passed.get(value)):
+            return name
+        name = super().deserialize(value, attr, data, **kwargs)
+        if type(value) is str and name:
+            if len(self._passed) >= limits.LIST_LENGTH:
+                self._passed.clear()
+            self._passed[value] = name
+        return name
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> str:
         return checked_name(value)
@@ -244,17 +245,17 @@ class ByName(fields.Dict):
 
     def __init__(self, values: fields.Field[Any], most: int, least: int = 1, **kwargs: Any):
         super().__init__(values=values, **kwargs)
-        self.least, self.most = least, most
+        self.least, self.most, self._name = least, most, Name()
 
     def _deserialize(self, value: Any, attr: Any, data: Any, **_: Any) -> Any:
         if not isinstance(value, dict):
             raise ValidationError("Send a JSON object.")
         _check_size(value, self.least, self.most)
         assert self.value_field
-        load, loaded, errors = self.value_field.deserialize, {}, {}
+        name, load, loaded, errors = self._name.deserialize, self.value_field.deserialize, {}, {}
         for key, inner in value.items():
             try:
-                loaded[checked_name(key)] = load(inner)
+                loaded[name(key)] = load(inner)
             except ValidationError as error:
                 errors[key] = error.messages
         if errors:

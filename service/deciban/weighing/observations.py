@@ -55,7 +55,7 @@ def observe(
     """Count a report among its test's observations. None if a later one has superseded it."""
     sources = [] if report.source is None else [report.source]
     result, origin, when = report.result, report.origin, report.observed_at
-    for old in [old for old in known if old.origin == origin and old.result == result]:
+    for old in known and [old for old in known if old.origin == origin and old.result == result]:
         if test.latest_wins and when != old.observed_at:
             if (when or 0) < (old.observed_at or 0):
                 return None
@@ -69,18 +69,8 @@ def observe(
                     when if old.observed_at is None else dated_by(when, old.observed_at)
                 )
             return old
-    new = Observation(
-        number=report.number,
-        id=report.id,
-        test=report.test,
-        result=result,
-        origin=origin,
-        sources=sources,
-        reports=1,
-        observed_at=when,
-        sample=report.sample,
-        value=report.value,
-    )
+    number, test_key, sample, value = report.number, report.test, report.sample, report.value
+    new = Observation(number, report.id, test_key, result, origin, sources, 1, when, sample, value)
     known.append(new)
     return new
 

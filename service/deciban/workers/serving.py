@@ -53,7 +53,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         _busy[self.slot] = busy if self.alive else _NOT_ACCEPTING
         _switching.adjust()
         watching = busy or self._leave_by < math.inf
-        super().wait_for_and_dispatch_events(min(timeout, 2 * LONG) if watching else timeout)
+        super().wait_for_and_dispatch_events(min(timeout, LONG) if watching else timeout)
         if self._leave_by < math.inf and (
             _STARTING not in _busy or time.monotonic() > self._leave_by
         ):

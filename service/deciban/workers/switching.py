@@ -10,8 +10,8 @@ import time
 from threading import get_ident
 
 USUAL, SHORT = sys.getswitchinterval(), 0.00001
-LONG = 0.005
-"""Seconds of processor time."""
+LONG = 0.02
+"""Seconds of processor time. It is more than a shared commit of single reports takes."""
 
 
 def _own_clock() -> int:
