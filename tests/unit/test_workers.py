@@ -2,13 +2,15 @@
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from selectors import DefaultSelector
 from unittest.mock import Mock
 
 import pytest
 
-from deciban.workers import serving, switching
+from deciban.actions.operating import switching
+from deciban.workers import serving
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +62,13 @@ def test_an_old_worker_does_not_wait_for_ever(old, monkeypatch):
     worker.handle_exit()
     worker.wait_for_and_dispatch_events(0)
     assert not worker.alive
+
+
+def test_work_that_is_known_to_be_long_takes_turns_but_never_waits_for_ever():
+    requests = switching.Switching()
+    with requests.computing():
+        requests.adjust()
+        assert sys.getswitchinterval() < switching.USUAL / 10
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(requests.computing()(lambda: "done")).result(30) == "done"
+    assert sys.getswitchinterval() == switching.USUAL

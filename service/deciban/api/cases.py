@@ -60,7 +60,7 @@ def get_history(call: Call, case_id: str, query: PageQuery) -> Page[StepView]:
     return history.history(call.service, case_id, query)
 
 
-@route("GET", f"{CASE}/explanation", Permission.READ_CASES)
+@route("GET", f"{CASE}/explanation", Permission.READ_CASES, computes=True)
 def explain_case(call: Call, case_id: str, query: ExplanationQuery) -> CaseExplanation:
     """Explain a case, and say which test to run next."""
     return explanations.explain_case(call.service, case_id, query)

@@ -13,6 +13,7 @@ from deciban.schemas.queries import DryRunQuery
     "/v1/configuration",
     Permission.ADMINISTER,
     large=True,
+    computes=True,
     tagged=True,
     example={"tests": {"blocklist": {"ratios": {"hit": 40}, "provenance": {"reference": "Audit"}}}},
 )

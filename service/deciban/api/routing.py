@@ -1,6 +1,7 @@
 """Declaring a route once: who may call it, what it takes and gives, and how it is documented."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Generic, TypeVar, get_type_hints
 
@@ -9,6 +10,7 @@ from flask import Flask, Request, Response, request
 from werkzeug.routing import BaseConverter
 
 from deciban.actions.access.permissions import NOBODY, Permission, authenticate, bearer
+from deciban.actions.operating.switching import switching
 from deciban.actions.service import Service, Written
 from deciban.api import bodies
 from deciban.schemas import limits
@@ -19,6 +21,8 @@ from deciban.storage.catalog import Key
 
 T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., object])
+
+_BRIEF = nullcontext()
 
 ROUTES: list["Route"] = []
 
@@ -52,6 +56,8 @@ class Route:
     example: Mapping[str, object] | None
     errors: Sequence[int]
     large: bool
+    computes: bool
+    """Whether its work is known to be long."""
     tagged: bool
     """Whether its reply has an ETag and, if it writes, it takes If-Match."""
 
@@ -66,6 +72,7 @@ def route(
     example: Mapping[str, object] | None = None,
     errors: Sequence[int] = (),
     large: bool = False,
+    computes: bool = False,
     tagged: bool = False,
 ) -> Callable[[View], View]:
     """The view's signature and docstring are its entry in the OpenAPI document.
@@ -90,6 +97,7 @@ def route(
                 example=example,
                 errors=errors,
                 large=large,
+                computes=computes,
                 tagged=tagged,
             )
         )
@@ -123,7 +131,7 @@ def install(app: Flask, service: Service, one: Route) -> None:
         elif one.permission and asked.query_string:  # probes add parameters of their own
             load(NoParameters, _parameters(asked))
         data = bodies.read(asked, most) if one.body else b""
-        with bodies.turn(data):
+        with bodies.turn(data), switching.computing() if one.computes else _BRIEF:
             if one.body:
                 arguments["body"] = load(one.body, bodies.parse(data))
             call = Call(service, key)

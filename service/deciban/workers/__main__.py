@@ -8,12 +8,12 @@ from threading import Thread
 
 from deciban.actions.cases.expiry import expire_due
 from deciban.actions.operating.logs import configure_logs
+from deciban.actions.operating.switching import SHORT
 from deciban.actions.service import Service
 from deciban.settings import Settings
 from deciban.workers.jobs import keep_running
 from deciban.workers.proposals import fit_next
 from deciban.workers.sealing import SealingJob
-from deciban.workers.switching import SHORT
 from deciban.workers.webhooks import Dispatcher
 
 

@@ -18,8 +18,8 @@ from gunicorn.arbiter import Arbiter
 from gunicorn.util import close_graceful
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
+from deciban.actions.operating.switching import LONG, switching
 from deciban.settings import MOST_WORKERS
-from deciban.workers.switching import LONG, Switching
 
 CONNECTIONS = 1000
 """For each worker. Any of them can have a thread, so slow clients never starve the others."""
@@ -35,7 +35,6 @@ _M_ARENA_MAX = -8
 _SLOTS = 2 * MOST_WORKERS
 _NOT_ACCEPTING, _STARTING = 0xFFFF, 0xFFFE
 _busy = memoryview(mmap(-1, 4 * _SLOTS)).cast("i")
-_switching = Switching()
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]
@@ -51,7 +50,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
     def wait_for_and_dispatch_events(self, timeout: float) -> None:
         busy = self.nr_conns - len(self.keepalived_conns)
         _busy[self.slot] = busy if self.alive else _NOT_ACCEPTING
-        _switching.adjust()
+        switching.adjust()
         watching = busy or self._leave_by < math.inf
         super().wait_for_and_dispatch_events(min(timeout, LONG) if watching else timeout)
         if self._leave_by < math.inf and (
@@ -85,7 +84,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         raise ConnectionAbortedError
 
     def handle_request(self, req: object, conn: TConn) -> object:
-        with _switching:
+        with switching:
             return super().handle_request(req, conn)
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
@@ -10,6 +10,7 @@ from itertools import chain
 import orjson
 import sqlalchemy as sa
 
+from deciban.actions.operating.switching import switching
 from deciban.actions.service import Service
 from deciban.actions.trail import reading as trail
 from deciban.actions.trail.sealing import await_sealing
@@ -192,11 +193,14 @@ def _line(record: HeaderLine | EntryLine | EndLine) -> bytes:
     return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
 
 
-def _in_pieces(lines: Iterable[bytes]) -> Iterator[bytes]:
-    piece = bytearray()
-    for line in lines:
-        piece += line
-        if len(piece) > _PIECE:
-            yield bytes(piece)
-            piece.clear()
-    yield bytes(piece)
+def _in_pieces(lines: Iterator[bytes]) -> Iterator[bytes]:
+    while True:
+        piece = bytearray()
+        with switching.computing():
+            for line in lines:
+                piece += line
+                if len(piece) > _PIECE:
+                    break
+        if not piece:
+            return
+        yield bytes(piece)
