@@ -26,9 +26,9 @@ class Weight:
     @classmethod
     def of(cls, name: str, vector: Vector, margins: Vector | None = None) -> "Weight":
         top = max(vector)
-        likeliest = frozenset(i for i, value in enumerate(vector) if value >= top - TOLERANCE)
+        likeliest = frozenset([i for i, value in enumerate(vector) if value >= top - TOLERANCE])
         direction = likeliest if len(likeliest) < len(vector) else frozenset()
-        return cls(name, vector, direction, round(_spread(vector), 9), margins)
+        return cls(name, vector, direction, round(top - min(vector), 9), margins)
 
     def opposes(self, other: "Weight") -> bool:
         ours, theirs = self.direction, other.direction

@@ -65,10 +65,9 @@ class Evidence:
         self.observations: dict[str, list[Observation]] = {key: [] for key in policy.if_absent}
         for observation in observations:
             self.observations.setdefault(observation.test, []).append(observation)
-        self._tallies: dict[str, Tally] = {}
+        self._tallied: dict[str, Tally] = {}
+        self._stale = dict.fromkeys(self.observations)
         self._weighing: Weighing | None = None
-        for key, known in self.observations.items():
-            self._put(self._tallies, tests[key], known)
         self._put_in_order()
 
     @property
@@ -151,14 +150,23 @@ class Evidence:
         self._put(tallies, test, observations)
         return weigh(self.rules, self.policy, self.prior, tallies)
 
+    @property
+    def _tallies(self) -> dict[str, Tally]:
+        """Made when they are needed, so that an evaluation tallies each test only once."""
+        if self._stale:
+            for key in self._stale:
+                self._put(self._tallied, self.tests[key], self.observations[key])
+            self._stale.clear()
+        return self._tallied
+
     def _retally(self, key: str) -> None:
-        self._put(self._tallies, self.tests[key], self.observations[key])
+        self._stale[key] = None
         self._weighing = None
 
     def _put_in_order(self) -> None:
         """A flag names the first match. That must not depend on how the evidence got here."""
         ranked = sorted([(t.observations[0].number, k, t) for k, t in self._tallies.items()])
-        self._tallies = {key: tally for _, key, tally in ranked}
+        self._tallied = {key: tally for _, key, tally in ranked}
 
     def _put(self, tallies: dict[str, Tally], test: Test, known: Sequence[Observation]) -> None:
         if test.latest_wins:

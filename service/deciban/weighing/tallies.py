@@ -1,6 +1,6 @@
 """Steps 3 and 4: from one test's observations to its net total, a level at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import fsum, log
 from typing import NamedTuple
@@ -77,51 +77,63 @@ def by_levels(
 ) -> Tally:
     shares = [1.0] * len(observations)
     tally = Tally(test, observations, weights, shares, (), origins)
+    speakers = [one.origin for one in observations]
+    if test.echoes:
+        groups = [test.echoes.get(origins.names.get(origin, "")) for origin in speakers]
+        speakers = [o if g is None else _ECHOES - g for o, g in zip(speakers, groups, strict=True)]
+    if len(set(speakers)) == len(speakers) and not origins.independent:
+        return _across_origins(tally, weights, None)  # step 3 has nothing to do
 
-    def level(
-        members: list[_Member],
-        how: Callable[[Sequence[Weight], float], list[float]],
-        overlap: float,
-        name: str = "",
-    ) -> _Member:
-        if len(members) == 1 and not name:
+    def level(members: list[_Member], overlap: float) -> _Member:
+        if len(members) == 1:
             return members[0]
         own = [member.weight for member in members]
-        kept, inside = how(own, overlap), []
+        kept, inside = discount(own, overlap), []
         for member, share in zip(members, kept, strict=True):
             inside += member.observations
             for index in member.observations:
                 shares[index] *= share
-        return _Member(net(own, kept, name), inside)
+        return _Member(net(own, kept), inside)
 
     results: dict[Label, dict[Label | None, list[_Member]]] = {}
     for index, (one, weight) in enumerate(zip(observations, weights, strict=True)):
-        origin, sample = one.origin, None if test.latest_wins else one.sample  # a state has one
-        if test.echoes and (group := tally.echo_group(one)) is not None:
-            origin, sample = _ECHOES - group, None
+        origin = speakers[index]  # a state has one sample, as has a group of echoes
+        sample = None if test.latest_wins or origin != one.origin else one.sample
         results.setdefault(origin, {}).setdefault(sample, []).append(_Member(weight, [index]))
 
     # Step 3: a sample's results, then an origin's samples. Nobody gains a say by repeating.
     voices, in_full = list[_Member](), list[_Member]()
     for origin, by_sample in results.items():
-        samples = [level(members, discount, 1.0) for members in by_sample.values()]
-        said = level(samples, discount, test.repeat_overlap)
+        samples = [level(members, 1.0) for members in by_sample.values()]
+        said = level(samples, test.repeat_overlap)
         (in_full if origin in origins.independent else voices).append(said)
     if in_full:
-        voices.append(level(in_full, discount, 0.0))
+        voices.append(level(in_full, 0.0))
 
-    # Step 4: the test's origins.
+    return _across_origins(tally, [voice.weight for voice in voices], voices)
+
+
+def _across_origins(tally: Tally, said: Sequence[Weight], voices: list[_Member] | None) -> Tally:
+    """Step 4. With no `voices`, each observation is an origin's only one."""
+    test = tally.test
     if test.damping:
-        _damp(tally, [voice.weight for voice in voices], test.damping)
-    else:
-        tally.totals = [level(voices, discount_as_a_whole, test.repeat_overlap, test.key).weight]
+        _damp(tally, said, test.damping)
+        return tally
+    kept = discount_as_a_whole(said, test.repeat_overlap)
+    tally.totals = [net(said, kept, test.key)]
+    if voices:
+        of = {at: share for v, share in zip(voices, kept, strict=True) for at in v.observations}
+        kept = [share * of[at] for at, share in enumerate(tally.shares)]
+    tally.shares = kept
     return tally
 
 
 def _damp(tally: Tally, voices: Sequence[Weight], damping: Damping) -> None:
     heard = fsum([voice.strength for voice in voices]) / tally.test.unit
     kept = damping.scale / (1 + damping.overlap * max(heard - 1, 0))
-    total = net(voices, [kept] * len(voices), tally.test.key)
+    margins = [voice.margins for voice in voices if voice.margins]
+    vector = scale(add([voice.vector for voice in voices]), kept)
+    total = Weight.of(tally.test.key, vector, scale(add(margins), kept) if margins else None)
     if damping.caps:
         floor = max([one - log(cap) for one, cap in zip(total.vector, damping.caps, strict=True)])
         if total.strength and floor > min(total.vector):
