@@ -40,6 +40,12 @@ class Readings:
     def is_full(self) -> bool:
         return self._size >= limits.REPORTS
 
+    @property
+    def has_rivals(self) -> bool:
+        """Whether any test has several origins that can be told apart."""
+        silent = self.policy.if_absent
+        return any(len(by) > 1 and key not in silent for key, by in self.series.items())
+
     def begin_case(self, outcome: int | None, segment: str | None) -> None:
         self.outcomes.append(UNKNOWN if outcome is None else outcome)
         self._segments.append(segment)

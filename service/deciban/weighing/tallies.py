@@ -79,7 +79,7 @@ def by_levels(
     tally = Tally(test, observations, weights, shares, (), origins)
     speakers = [one.origin for one in observations]
     if test.echoes:
-        groups = [test.echoes.get(origins.names.get(origin, "")) for origin in speakers]
+        groups = map(tally.echo_group, observations)
         speakers = [o if g is None else _ECHOES - g for o, g in zip(speakers, groups, strict=True)]
     if len(set(speakers)) == len(speakers) and not origins.independent:
         return _across_origins(tally, weights, None)  # step 3 has nothing to do

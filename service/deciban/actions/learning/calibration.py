@@ -85,8 +85,7 @@ def calibration(service: Service, name: str, query: CalibrationQuery) -> Calibra
     checked = declared_against_observed(history, tests)
     pairs = overlapping_pairs(history, allowed) if len(history.tests) > 1 else []
     result_rates = rates.rows(tests)
-    rivals = any(len(by) > 1 and key not in policy.if_absent for key, by in readings.series.items())
-    of_sources = judged(readings, with_scoreboard=rivals)
+    of_sources = judged(readings, with_scoreboard=readings.has_rivals)
     named = {(one["test"], *one["origins"]) for one in of_sources["alarms"]}
     return {
         "policy": policy.name,

@@ -72,8 +72,7 @@ def from_stored(service: Service, catalog: Catalog, policy: Policy, period: Peri
     for one in stored.older_resolved():
         add(one)
     history, origin = table.history(policy.hypotheses, tests), f"the {STORED} of '{policy.name}'"
-    rivals = any(len(by) > 1 and key not in policy.if_absent for key, by in readings.series.items())
-    return Sample(history, readings.ratings, rivals, origin, labelling(labels))
+    return Sample(history, readings.ratings, readings.has_rivals, origin, labelling(labels))
 
 
 def from_table(table: TableDocument, request: ProposalRequest, policy: Policy | None) -> Sample:

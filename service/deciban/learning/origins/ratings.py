@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -74,12 +73,6 @@ class Ratings:
             outcomes=self.outcomes[before],
             segments=self.segments and self.segments.at(before),
         )
-
-    @cached_property
-    def has_rivals(self) -> bool:
-        """Whether any test has more than one origin."""
-        pairs = np.unique(self.test.codes * len(self.origin.names) + self.origin.codes)
-        return len(pairs) > len(np.unique(self.test.codes))
 
     def of_tests(self, tests: Collection[str]) -> "Ratings":
         rows = np.flatnonzero(np.isin(self.test.names, list(tests))[self.test.codes])
